@@ -1,0 +1,1 @@
+"""What the top-level package exports."""

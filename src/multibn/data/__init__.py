@@ -1,0 +1,1 @@
+"""Coded tables: the data model, and reading it from the files that people have."""

@@ -1,0 +1,30 @@
+"""Finding what a user meant by a name."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+
+from multibn.errors import InputError
+
+
+def match_name(name: object, known: Collection[str], kind: str) -> str:
+    """Return the member of `known` that is `name`, in another letter case if only one fits.
+
+    `kind` says what is looked for in the error, such as "variable" or "--ignore column".
+    """
+    text = str(name).strip()
+    if text in known:
+        return text
+    alike = [other for other in known if other.casefold() == text.casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    if alike:
+        raise InputError(f"{kind} {text!r} could be any of {listed(alike)}: match the letter case")
+    close = get_close_matches(text, known, n=1)
+    hint = f"did you mean {close[0]!r}?" if close else f"the choices are {listed(known)}"
+    raise InputError(f"unknown {kind} {text!r}: {hint}")
+
+
+def listed(names: Collection[str], most: int = 8) -> str:
+    """Quote names for a one-line message, cutting a long list short."""
+    shown = ", ".join(repr(name) for name in list(names)[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"

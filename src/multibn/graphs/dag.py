@@ -1,0 +1,37 @@
+"""Directed acyclic graphs."""
+
+import heapq
+
+import numpy as np
+
+from multibn.arrays import Bools
+
+
+def topological_order(dag: Bools) -> list[int]:
+    """Order nodes parents first, then by index. Nodes on or below a cycle are left out."""
+    waiting = dag.sum(axis=0)
+    ready = np.flatnonzero(waiting == 0).tolist()
+    order = []
+    while ready:
+        node = heapq.heappop(ready)
+        order.append(node)
+        for child in np.flatnonzero(dag[node]).tolist():
+            waiting[child] -= 1
+            if not waiting[child]:
+                heapq.heappush(ready, child)
+    return order
+
+
+def is_acyclic(arcs: Bools) -> bool:
+    return len(topological_order(arcs)) == len(arcs)
+
+
+def reaches(arcs: Bools, start: int, end: int) -> bool:
+    """Is there a directed path, possibly empty, from `start` to `end`?"""
+    seen = {start}
+    stack = [start]
+    while stack and end not in seen:
+        fresh = set(np.flatnonzero(arcs[stack.pop()]).tolist()) - seen
+        seen |= fresh
+        stack.extend(fresh)
+    return end in seen

@@ -1,0 +1,1 @@
+"""Structure learners. `methods.run` is the way in."""

@@ -1,0 +1,45 @@
+"""What every learner returns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from multibn.arrays import Bools, Floats
+
+
+@dataclass(frozen=True)
+class Confidence:
+    """Shares of the bootstrap resamples, indexed like `Learned.graphs`.
+
+    Attributes:
+        adjacency: `[g, a, b]` is the share in which a and b are adjacent.
+        direction: `[g, a, b]` is the share of those in which the edge is a → b. An undirected edge
+            counts half for each direction.
+        difference: `[l, a, b]` is the share in which the pair's edge differs between the two
+            contexts of metagraph link l. It has no links when the graph is shared.
+    """
+
+    adjacency: Floats
+    direction: Floats
+    difference: Floats
+
+
+@dataclass(frozen=True)
+class Learned:
+    """A stack of graphs: one for each context, or a single one that all contexts share.
+
+    Attributes:
+        graphs: What the data identify. An edge is undirected when they don't fix its direction.
+        dags: A DAG on the same skeletons, which carries the parameters.
+        shared: Whether the stack is a single graph for all contexts.
+        sharing: The factor by which a context's counts fade with each step along the metagraph
+            when others borrow them. At 0 every context keeps to its own rows.
+        diagnostics: Plain JSON values that say how the search went.
+    """
+
+    graphs: Bools
+    dags: Bools
+    shared: bool
+    sharing: float = 0.0
+    diagnostics: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    confidence: Confidence | None = None

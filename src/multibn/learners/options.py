@@ -1,0 +1,86 @@
+"""The learning options, their defaults and their checks."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any
+
+from multibn.data.names import listed
+from multibn.errors import InputError
+
+CHOICES = {
+    "test": ("g2", "pearson"),
+    "df": ("adjusted", "plain"),
+    "colliders": ("max-p", "first"),
+    "score": ("bdeu", "bic"),
+    "moves": ("joint", "single"),
+}
+
+Arc = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each field is a keyword of `learn`, and with dashes an option of `multibn learn`."""
+
+    seed: int = 0
+    threads: int = 1
+    # PC
+    significance: float = 0.05
+    max_conditioning: int | None = 3
+    test: str = "g2"
+    df: str = "adjusted"
+    colliders: str = "max-p"
+    # Score-based searches. Without a `score`, each method uses its own default.
+    score: str | None = None
+    ess: float = 1.0
+    max_parents: int | None = None
+    # Related contexts
+    moves: str = "joint"
+    smoothing: float | str = "cv"
+    sharing: float | str = "cv"
+    smoothing_grid: Sequence[float] = (0, 0.03, 0.1, 0.2, 0.35, 0.6, 1)
+    folds: int = 3
+    # Background knowledge, as (from, to). Forbid both directions to forbid an adjacency.
+    require: Sequence[Arc] = ()
+    forbid: Sequence[Arc] = ()
+    # Resampling
+    bootstrap: int = 0
+    block_length: int = 1
+    # Keywords for someone else's learner
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if name != "score" or self.score is not None:
+                self._expect(name, getattr(self, name) in choices, f"one of {listed(choices)}")
+        least = {"seed": 0, "threads": 1, "folds": 2, "bootstrap": 0, "block_length": 1}
+        for name in ("max_conditioning", "max_parents"):
+            if getattr(self, name) is not None:
+                least[name] = 0
+        for name, low in least.items():
+            value = getattr(self, name)
+            whole = isinstance(value, Integral) and _within(value, low, math.inf)
+            self._expect(name, whole, f"a whole number of at least {low}")
+        inside = _within(self.significance, 0, 1) and 0 < self.significance < 1
+        self._expect("significance", inside, "above 0 and below 1")
+        self._expect("ess", _within(self.ess, 1e-6, 1e6), "a number from 1e-6 to 1e6")
+        for name in ("smoothing", "sharing"):
+            value = getattr(self, name)
+            self._expect(name, value == "cv" or _within(value, 0, 1), "'cv' or from 0 to 1")
+        grid = self.smoothing_grid
+        valid = isinstance(grid, list | tuple) and all(_within(value, 0, 1) for value in grid)
+        self._expect("smoothing_grid", valid and len(grid) > 0, "a list of numbers from 0 to 1")
+
+    def _expect(self, name: str, holds: bool, wanted: str) -> None:
+        if not holds:
+            flag = name.replace("_", "-")
+            raise InputError(f"--{flag} must be {wanted}, not {getattr(self, name)!r}")
+
+
+KEYWORDS = tuple(option.name for option in fields(Options) if option.name != "extra")
+
+
+def _within(value: Any, low: float, high: float) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and low <= float(value) <= high

@@ -1,0 +1,1 @@
+"""Figures, drawings, reports and exports."""

@@ -1,0 +1,1 @@
+"""Counting, and the tests, scores and parameters that rest on it."""

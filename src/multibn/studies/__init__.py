@@ -1,0 +1,1 @@
+"""The papers' protocols, their measures and the verdicts on their claims."""
