@@ -1,0 +1,85 @@
+"""Text tables, with commas, semicolons, tabs or spaces between their cells."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from multibn.data.table import SAMPLE_ROWS, Row, Table, from_rows
+from multibn.errors import InputError
+
+# Commas come late because they occur in numbers too, and spaces last because they occur anywhere.
+_SEPARATORS = "\t;, "
+
+
+def read_delimited(path: Path, encoding: str, skip_rows: int) -> Table:
+    lines = islice(_lines(path, encoding), skip_rows, None)
+    head = list(islice(lines, 4 * SAMPLE_ROWS))
+    separator = _choose_separator(head)
+    table = from_rows(_rows(chain(head, lines), separator, path, skip_rows), str(path))
+    table.semicolons = separator == ";"
+    return table
+
+
+def _lines(path: Path, encoding: str) -> Iterator[str]:
+    raw = path.read_bytes()
+    try:
+        binary = "\0" in raw.decode(encoding)[:1000]
+    except LookupError:
+        raise InputError(f"unknown --encoding {encoding!r}: try cp1252 or utf-16") from None
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}, line {line} is not {encoding} text: "
+            "name the file's encoding with --encoding, such as cp1252 or utf-16"
+        ) from None
+    if binary:
+        raise InputError(f"{path} is not {encoding} text: if it is UTF-16, pass --encoding utf-16")
+    text = io.TextIOWrapper(io.BytesIO(raw), encoding, newline="")
+    return chain([text.readline().removeprefix("\N{BYTE ORDER MARK}")], text)
+
+
+def _choose_separator(head: list[str]) -> str:
+    """The first under which the header is as wide as most rows, give or take one cell."""
+    splitting = []
+    for separator in _SEPARATORS:
+        try:
+            widths = [len(cells) for cells in _split(head, separator) if "".join(cells).strip()]
+        except csv.Error:
+            continue
+        usual = Counter(widths[1:] or widths or [0]).most_common(1)[0][0]
+        if usual > 1 and widths[0] > 1 and abs(usual - widths[0]) <= 1:
+            return separator
+        if usual > 1:
+            splitting.append(separator)
+    return splitting[0] if splitting else ","
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _rows(lines: Iterable[str], separator: str, path: Path, skipped: int) -> Iterator[Row]:
+    last = start = skipped
+
+    def counted() -> Iterator[str]:
+        nonlocal last
+        for line in lines:
+            last += 1
+            yield line
+        # Only a quote that is still open makes the parser ask for more within a row.
+        if last > start:
+            raise csv.Error
+
+    try:
+        for cells in _split(counted(), separator):
+            yield start + 1, cells
+            start = last
+    except csv.Error:
+        raise InputError(
+            f"{path}, line {start + 1} has a quote that never closes, or an endless cell"
+        ) from None
