@@ -1,0 +1,79 @@
+"""`multibn.read`."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from multibn.data.assembly import assemble
+from multibn.data.cells import Source
+from multibn.data.dataset import Dataset
+from multibn.data.options import parse_options
+from multibn.data.sources import Tables
+from multibn.errors import DataWarning
+
+Names = str | Iterable[Any] | None
+Assignments = str | Iterable[str] | Mapping[Any, Any] | None
+
+
+def read(
+    table: Tables,
+    *,
+    context: Names = None,
+    targets: str | None = None,
+    soft_targets: str | None = None,
+    design: Source | None = None,
+    control: Names = None,
+    unmeasured: Names = None,
+    metagraph: Any = None,
+    ordered: Assignments = None,
+    variables: Names = None,
+    ignore: Names = None,
+    where: Assignments = None,
+    bins: int | None = None,
+    cuts: Assignments = None,
+    missing: Names = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    skip_rows: int | None = None,
+) -> Dataset:
+    """Read tables of observations, a row each, into discrete variables and contexts.
+
+    Options that take names take one or a list. Bad input raises `InputError`, and doubtful input
+    gives a `DataWarning`.
+
+    Args:
+        table: A path (CSV or other text, Excel, Parquet) or a DataFrame. A list of them, or a dict
+            from names to them, makes a context of each.
+        context: Columns whose combinations of levels are the contexts.
+        targets: The column that says which variables were set from outside, in cells like "",
+            "PKC", "Mek;PIP2" or "PKC=inhibit".
+        soft_targets: The same for interventions that leave a variable its parents.
+        design: A table with a row per table, named in its column `file`. Other options can name
+            its other columns.
+        control: Labels among the targets that mean no target.
+        unmeasured: Treatments with unknown targets, each a label among the targets or a column.
+            Each becomes a variable without parents.
+        metagraph: Which contexts are related, in place of the default: a table with the columns
+            from, to and weight, a list of such tuples, or a networkx graph.
+        ordered: Context columns in which only adjacent levels are related: "dose" for numbers, or
+            {"dose": ["low", "mid", "high"]}.
+        variables: The columns to model. By default, all that have no other part.
+        ignore: Columns to leave out.
+        where: The rows to keep, as in {"run": 1, "subject": [2, 3]}.
+        bins: Cut each numeric variable with more values than this at its quantiles.
+        cuts: Cut points of your own, as in {"age": [18, 65]}. Bins are closed on the right.
+        missing: Values to read as empty cells. Rows with a missing value are dropped.
+        encoding: The encoding of text files, if not UTF-8.
+        sheet: The name of the sheet in a workbook, if not the first.
+        skip_rows: The number of lines above the header.
+
+    >>> import pandas as pd
+    >>> cells = pd.DataFrame({"ko": ["", "", "A", "A"], "A": [0, 1, 0, 0], "B": [0, 1, 1, 0]})
+    >>> read(cells, targets="ko").targets
+    {'ko=none': {}, 'ko=A': {'A': ''}}
+    """
+    options = {key: value for key, value in locals().items() if key != "table"}
+    data = assemble(table, parse_options(options))
+    for text in data.warnings:
+        warnings.warn(text, DataWarning, stacklevel=2)
+    return data

@@ -1,0 +1,102 @@
+"""Signs that a table doesn't mean what it was read as."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from multibn.data.column import Column
+from multibn.data.dataset import Dataset
+from multibn.data.labels import NOT_AVAILABLE, is_number, plain
+from multibn.data.names import listed
+from multibn.data.stack import Stack
+from multibn.data.variables import Values
+from multibn.errors import InputError
+
+
+def refuse_rows_that_are_not_data(
+    stack: Stack, values: Mapping[str, Values], header_is_vouched: bool
+) -> None:
+    """Catch a missing or repeated header, and a row of units or totals."""
+    first = next(iter(stack.tables.values()))
+    if first.lines is None or len(values) < 2:
+        return
+    numbered = [name for name in stack.names if name.isdigit()]
+    counts_up = len(numbered) > 1 and numbered in (
+        [str(start + k) for k in range(len(numbered))] for start in (0, 1)
+    )
+    vouched = header_is_vouched or counts_up
+    if not vouched and all(_could_hold(column, plain(name)) for name, column in values.items()):
+        raise InputError(
+            f"the header of {first.source} looks like a row of data, {listed(values, 4)}: name the "
+            "columns once, in the first line, or pass --skip-rows 0 if these are their names"
+        )
+    for row in (0, stack.size - 1) if stack.size >= 20 else ():
+        if all(_stands_alone(column, row) for column in values.values()):
+            raise InputError(
+                f"{stack.place(row)} shares no value with any other row, like a second header or "
+                "a row of totals: delete it, or pass --skip-rows if it is the header"
+            )
+
+
+def _could_hold(values: Values, label: str) -> bool:
+    if isinstance(values, Column):
+        return label in values.labels
+    return bool(
+        is_number(label) and (values <= float(label)).any() and (values >= float(label)).any()
+    )
+
+
+def _stands_alone(values: Values, row: int) -> bool:
+    if not isinstance(values, Column) or 2 * len(values.labels) > len(values.codes):
+        return False
+    return np.count_nonzero(values.codes == values.codes[row]) == 1
+
+
+def doubtful_labels(name: str, labels: list[str]) -> Iterator[str]:
+    if len({label.casefold() for label in labels}) < len(labels):
+        folded = [label.casefold() for label in labels]
+        alike = sorted(label for label in labels if folded.count(label.casefold()) > 1)
+        yield f"column {name!r} has values that differ only in case, and stay apart: {listed(alike)}"
+    if not NOT_AVAILABLE.isdisjoint(labels):
+        label = min(NOT_AVAILABLE.intersection(labels))
+        yield (
+            f"{label!r} in column {name!r} is read as a value like any other: "
+            f"pass --missing {label} if it marks missing ones"
+        )
+
+
+def is_counter(values: Values) -> bool:
+    """Whether numbers go up row after row, apart from the odd fresh start."""
+    if isinstance(values, Column):
+        if len(values.labels) < 5 or not all(map(is_number, filter(None, values.labels))):
+            return False
+        values = values.numbers()
+    steps = np.diff(values)
+    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    return rises >= 4 + 8 * falls
+
+
+def doubtful_variables(data: Dataset, counters: list[str]) -> Iterator[str]:
+    filled = [context for context, size in enumerate(data.sizes) if size]
+    # Most variables vary within the first few rows of a context, which settles it.
+    start = data.block(filled[0])[:, :64]
+    constant, labelling = [], []
+    for index in np.flatnonzero((start == start[:, :1]).all(axis=1)):
+        name, codes = data.variables[index], data.codes[index]
+        if codes.min() == codes.max():
+            constant.append(name)
+        elif name not in data.indicators and not _always_set(data, name, filled):
+            starts = data.offsets[filled]
+            if (np.minimum.reduceat(codes, starts) == np.maximum.reduceat(codes, starts)).all():
+                labelling.append(name)
+    if constant:
+        yield f"constant in all rows, and so isolated in the graph: {listed(constant, 20)}"
+    advice = "such a column draws false edges, so leave it out with --ignore"
+    if labelling:
+        yield f"constant within every context, like a label: {listed(labelling, 20)}; {advice}"
+    if counters := sorted(set(counters) - set(labelling)):
+        yield f"rising from row to row, like a counter: {listed(counters, 20)}; {advice}"
+
+
+def _always_set(data: Dataset, name: str, contexts: list[int]) -> bool:
+    return all(name in data.targets[data.contexts[context]] for context in contexts)

@@ -1,0 +1,70 @@
+"""Which column plays which part."""
+
+from dataclasses import dataclass
+
+from multibn.data.dataset import MAX_VARIABLES
+from multibn.data.names import listed
+from multibn.data.options import ReadingOptions
+from multibn.data.stack import Stack
+from multibn.errors import InputError
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Columns, spelled as in the tables."""
+
+    variables: list[str]
+    context: list[str]
+    targets: str | None
+    soft_targets: str | None
+    cuts: dict[str, list[float]]
+
+
+def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
+    taken: dict[str, str] = {}
+
+    def claim(option: str, names: list[str]) -> list[str]:
+        found = list(dict.fromkeys(stack.find(name, option) for name in names))
+        for name in found:
+            if taken.setdefault(name, option) != option:
+                raise InputError(f"column {name!r} is named by both {taken[name]} and {option}")
+        return found
+
+    hard = claim("--targets", [options.targets] if options.targets else [])
+    soft = claim("--soft-targets", [options.soft_targets] if options.soft_targets else [])
+    # Targets make contexts anyway.
+    factors = [name for name in options.context if stack.find(name, "--context") not in taken]
+    context = claim("--context", factors)
+    claim("--ignore", options.ignore)
+    variables = claim("--variables", options.variables)
+    selectors = {stack.find(name, "--where"): values for name, values in options.where.items()}
+    if not variables:
+        fixed = {name for name, values in selectors.items() if len(values) == 1}
+        others = {*taken, *fixed, *stack.design}
+        variables = [name for name in stack.names if name not in others]
+    _check_count(stack, variables)
+    idle = [name for name in stack.design if name not in taken and name not in selectors]
+    if idle := [name for name in idle if name not in options.unmeasured]:
+        stack.notes.append(
+            f"no option names {listed(idle)} of --design: use --context, --targets or --ignore"
+        )
+    cuts = {stack.find(name, "--cuts"): points for name, points in options.cuts.items()}
+    if strays := sorted(cuts.keys() - set(variables)):
+        raise InputError(f"--cuts names {listed(strays)}, but only variables can be cut")
+    return Roles(variables, context, next(iter(hard), None), next(iter(soft), None), cuts)
+
+
+def _check_count(stack: Stack, variables: list[str]) -> None:
+    if len(variables) > MAX_VARIABLES:
+        raise InputError(
+            f"{len(variables):,} variables are over the limit of {MAX_VARIABLES:,}: "
+            "choose some with --variables"
+        )
+    for table in stack.tables.values():
+        if table.lines is not None and len(table.cells) == 1:
+            raise InputError(
+                f"{table.source} has only one column, {listed(table.cells)}: cells must be "
+                "separated by commas, semicolons, tabs or spaces, below any --skip-rows"
+            )
+    if not variables:
+        raise InputError(f"no column of {stack.source} is left to be a variable")
