@@ -1,0 +1,45 @@
+"""Users' names as they appear in drawings and XML."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+FONT = "DejaVu Sans"  # It ships with matplotlib, so labels measure the same everywhere.
+FONT_SIZE = 10
+LONGEST_LABEL = 40
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def xml_text(text: str) -> str:
+    """Write the characters that XML cannot hold in any form as backslash escapes."""
+    return _NOT_IN_XML.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def label(name: str, longest: int = LONGEST_LABEL) -> str:
+    """The name on one line. A long one keeps both ends, which is where names tend to differ."""
+    text = " ".join(xml_text(name).split())
+    if len(text) <= longest:
+        return text
+    return f"{text[: longest // 2]}…{text[1 - longest // 2 :]}"
+
+
+@cache
+def text_width(text: str) -> float:
+    """The width in points at `FONT_SIZE`."""
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import text_to_path
+
+    font = FontProperties(family=FONT, size=FONT_SIZE)
+    with any_script():
+        return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+
+
+@contextmanager
+def any_script() -> Iterator[None]:
+    """Let text be measured without its glyphs: in SVG it is the viewer's fonts that draw it."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        yield
