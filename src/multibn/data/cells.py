@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from multibn.data.names import listed, match_name
 from multibn.data.table import Table, from_frame, from_rows
 from multibn.errors import InputError
 
-Source = str | PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
 def read_cells(source: Source, encoding: str = "UTF-8") -> pd.DataFrame:

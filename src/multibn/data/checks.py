@@ -49,14 +49,14 @@ def _could_hold(values: Values, label: str) -> bool:
 def _stands_alone(values: Values, row: int) -> bool:
     if not isinstance(values, Column) or 2 * len(values.labels) > len(values.codes):
         return False
-    return np.count_nonzero(values.codes == values.codes[row]) == 1
+    return bool(np.count_nonzero(values.codes == values.codes[row]) == 1)
 
 
 def doubtful_labels(name: str, labels: list[str]) -> Iterator[str]:
     if len({label.casefold() for label in labels}) < len(labels):
         folded = [label.casefold() for label in labels]
         alike = sorted(label for label in labels if folded.count(label.casefold()) > 1)
-        yield f"column {name!r} has values that differ only in case, and stay apart: {listed(alike)}"
+        yield f"column {name!r} keeps apart values that differ only in case: {listed(alike)}"
     if not NOT_AVAILABLE.isdisjoint(labels):
         label = min(NOT_AVAILABLE.intersection(labels))
         yield (

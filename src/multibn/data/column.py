@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,10 +30,8 @@ class Column:
             codes, values = cells.codes, cells.categories.array
         else:
             codes, values = pd.factorize(cells)
-        # Widening a float32 would show digits that nobody wrote.
-        distinct = np.asarray(values) if values.dtype.kind == "f" else values.tolist()
         # pandas codes a missing value as -1, which is the last label.
-        return _compact([*map(spell, distinct), ""], codes)
+        return _compact([*map(spell, _scalars(values)), ""], codes)
 
     @classmethod
     def constant(cls, label: str, rows: int) -> Column:
@@ -81,6 +79,14 @@ class Column:
         return np.array([float(label or "nan") for label in self.labels])[self.codes]
 
 
+def _scalars(values: Any) -> Iterable[Any]:
+    if values.dtype.kind == "f":
+        return np.asarray(values)  # a float32 made into a float shows digits that nobody wrote
+    if isinstance(values, pd.arrays.ArrowExtensionArray):
+        return values.__arrow_array__().to_pylist()  # several times faster than tolist
+    return values.tolist()
+
+
 def _compact(labels: list[str], codes: Positions) -> Column:
     """Drop the labels that don't occur, and merge the equal ones."""
     if codes.itemsize == 1:
@@ -104,10 +110,12 @@ def _compact(labels: list[str], codes: Positions) -> Column:
 def _translate(codes: Positions, lookup: list[int]) -> Positions:
     small = max(lookup, default=0) < 255
     if codes.dtype != np.uint8 or not small:
-        return np.array(lookup, np.uint8 if small else np.int32)[codes]
+        return (np.array(lookup, np.uint8) if small else np.array(lookup, np.int32))[codes]
     if lookup == list(range(len(lookup))):
         return codes
-    if lookup == [1, 0]:
-        return codes ^ np.uint8(1)
-    # Several times faster than indexing, which first widens every code to 64 bits.
+    # Both of these beat indexing, which first widens every code to 64 bits.
+    if len(lookup) <= 4 and max(lookup) < 4 and len(codes) > 4_000:
+        # Four entries of two bits fit in one byte, so the lookup is a vectorised shift.
+        packed = np.uint8(sum(entry << 2 * code for code, entry in enumerate(lookup)))
+        return (packed >> (codes + codes)) & np.uint8(3)
     return np.frombuffer(codes.tobytes().translate(bytes(lookup).ljust(256)), np.uint8)

@@ -145,7 +145,7 @@ def _piece_name(whole: str, columns: Sequence[Interventions], done: tuple[str, .
 
 
 def _link_pieces(members: list[dict[tuple[str, ...], int]], links: list[Link]) -> list[Link]:
-    """Link a context's pieces to each other, and to their like in its neighbours, or else to all."""
+    """Link a context's pieces to each other, and to their like in its neighbours, or to all."""
     pairs = [pair for own in members for pair in combinations(own.values(), 2)]
     for a, b, _ in links:
         alike = [

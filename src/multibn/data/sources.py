@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from multibn.data.cells import Source, open_table, read_cells
@@ -19,7 +18,7 @@ from multibn.data.options import ReadingOptions
 from multibn.data.table import Table
 from multibn.errors import InputError
 
-Tables = Source | Iterable[Source] | Mapping[Any, Source]
+Tables: TypeAlias = Source | Iterable[Source] | Mapping[Any, Source]
 
 
 def name_sources(tables: Tables) -> dict[str, Source]:
@@ -50,7 +49,7 @@ def _short_names(sources: list[Any]) -> list[str]:
     }
     if len(sources) == 1 and paths:
         return [spell(paths[0].stem) or "1"]
-    common = os.path.commonpath([path.parent for path in paths.values()] or ["."])
+    common = os.path.commonpath([path.parent for path in paths.values()] or [Path()])
     relative = {position: path.relative_to(common) for position, path in paths.items()}
     stems = Counter([SHARED, *(path.stem for path in paths.values())])
     longer = Counter([SHARED, *(path.parent / path.stem for path in relative.values())])
@@ -128,15 +127,15 @@ def add_design(
                 f"its files are {listed(files)}"
             )
         for column, label in design.iloc[rows[0]].items():
-            _add_constant(table, column, label)
+            _add_cell(table, column, label)
     return list(design)
 
 
-def _add_constant(table: Table, name: str, label: str) -> None:
+def _add_cell(table: Table, name: str, label: str) -> None:
     for own in [own for own in table.cells if own.casefold() == name.casefold()]:
         if {*map(plain, Column.of(table.cells.pop(own)).labels)} - {plain(label)}:
             raise InputError(
                 f"--design and {table.source} both have a column {name!r}, with different values: "
                 "rename one"
             )
-    table.cells[name] = pd.Categorical.from_codes(np.zeros(len(table), np.int8), [label])
+    table.add_constant(name, label)

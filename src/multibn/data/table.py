@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -47,6 +48,9 @@ class Table:
                 f"leave it out with --ignore"
             ) from None
 
+    def add_constant(self, name: str, label: str) -> None:
+        self.cells[name] = pd.Categorical.from_codes(np.zeros(len(self), np.int8), [label])
+
     def place(self, row: int) -> str:
         if self.lines is None:
             return f"{self.source}, row {self.index[row]}"
@@ -57,7 +61,9 @@ def from_frame(frame: pd.DataFrame, source: str) -> Table:
     if frame.columns.nlevels > 1:
         raise InputError(f"{source} has several levels of column names: flatten them into one")
     names = [spell(name) for name in frame.columns.tolist()]
-    cells = [column.array for _, column in frame.items()]
+    # The private method spares a Series a column, which takes as long as all the rest of reading.
+    arrays = getattr(frame, "_iter_column_arrays", None)
+    cells = list(arrays()) if arrays else [column.array for _, column in frame.items()]
     return Table(source, _name_columns(names, cells, source, ""), frame.index)
 
 

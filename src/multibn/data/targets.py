@@ -28,6 +28,12 @@ def read_interventions(
     stack: Stack, name: str, known: Collection[str], control: Sequence[str]
 ) -> Interventions:
     """`known` holds the variables and the unmeasured treatments."""
+    for table in stack.tables.values():
+        if name not in table.cells:
+            stack.notes.append(
+                f"{table.source} has no column {name!r}, so its rows have no targets"
+            )
+            table.add_constant(name, "")
     column = stack.text(name)
     controls = {"", *(plain(label).casefold() for label in control)}
     for label in sorted(NOT_AVAILABLE.intersection(column.labels).difference(known)):

@@ -1,0 +1,32 @@
+"""`multibn compare`."""
+
+import sys
+
+import click
+
+import multibn
+from multibn.data.spreadsheet import write_csv
+
+
+@click.command(short_help="Measure a learned graph against a true one.")
+@click.argument("learned")
+@click.argument("truth")
+@click.option(
+    "--as",
+    "as_",
+    type=click.Choice(["dag", "cpdag", "skeleton"]),
+    default="cpdag",
+    show_default=True,
+    help="What both sides are converted to.",
+)
+def compare(learned: str, truth: str, as_: str) -> None:
+    """Print SHD, precision and recall as CSV, a row per context.
+
+    Each side is a result folder, an edge list, an adjacency matrix, a BIF or XMLBIF file, or the
+    name of a bundled network such as alarm.
+
+    \b
+    Example:
+      multibn compare out known_edges.csv --as dag
+    """
+    write_csv(multibn.compare(learned, truth, as_=as_).round(4), sys.stdout)

@@ -1,0 +1,76 @@
+"""`multibn learn`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import multibn
+from multibn.cli import options
+from multibn.cli.console import check_writable, printable
+
+if TYPE_CHECKING:
+    from multibn import Dataset
+
+_MOST_SHOWN = 64
+
+
+@click.command(
+    cls=options.Command,
+    params=[*options.READING, *options.LEARNING],
+    short_help="Learn networks from tables, and write a report.",
+)
+@click.argument("tables", metavar="TABLE...", nargs=-1, required=True)
+@click.option("--out", metavar="DIR", required=True, type=Path, help="The folder for the results.")
+@click.option(
+    "--method",
+    metavar="NAME",
+    help="order-search, s-merging, basic, naive-merging, smooth, multitask, independent, global, "
+    "or your own as file.py:function or package.module:function.  "
+    "[default: smooth for contexts without targets, otherwise order-search]",
+)
+def learn(tables: tuple[str, ...], out: Path, method: str | None, **values: Any) -> None:
+    """Learn networks from tables with a row per observation, and write them to DIR with a report.
+
+    A table is CSV or other text, Excel or Parquet. Several tables are a context each.
+
+    \b
+    Examples:
+      multibn learn knockouts.csv --targets target --out out
+      multibn learn scans.csv --context speech --context music --bins 3 --out out
+    """
+    from multibn.learners.methods import default_method, resolve
+
+    check_writable(out, folder=True)
+    keywords = options.learning_keywords(values)
+    if method is not None:
+        resolve(method)
+    data = multibn.read(tables, **options.reading_keywords(values))
+    for line in _describe(data):
+        click.echo(printable(line))
+    chosen = method or f"{default_method(data)} (chosen for these data; --method picks another)"
+    click.echo(f"Method: {chosen}")
+    result = multibn.learn(data, method, progress=True, **keywords)
+    result.save(out)
+    click.echo(f"Wrote {len(result.edges()):,} edges to {out / 'edges.csv'}")
+    click.echo(f"See {out / 'report.html'}")
+
+
+def _describe(data: Dataset) -> list[str]:
+    lines = [
+        f"Variables ({len(data.variables):,}): {', '.join(data.variables)}",
+        f"Contexts ({len(data.contexts):,}), with {data.sizes.sum():,} rows in all:",
+    ]
+    shown = data.contexts[:_MOST_SHOWN]
+    width = max(map(len, shown))
+    for context, size in zip(shown, data.sizes, strict=False):
+        line = f"  {context:<{width}}  {size:>{len(f'{data.sizes.max():,}')},} rows"
+        for kind, targets in (("targets", data.targets), ("soft targets", data.soft_targets)):
+            if named := [f"{k}={v}" if v else k for k, v in targets[context].items()]:
+                line += f"  {kind}: {', '.join(named)}"
+        lines.append(line)
+    if len(data.contexts) > len(shown):
+        lines.append(f"  and {len(data.contexts) - len(shown):,} more")
+    return lines

@@ -1,0 +1,127 @@
+"""The reading and learning options. Those not given keep the library's defaults."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import click
+
+from multibn.errors import InputError
+from multibn.learners.options import CHOICES, Options
+
+_DEFAULTS = Options()
+
+
+def _reading(flag: str, metavar: str, text: str, **settings: Any) -> click.Option:
+    return click.Option([flag], metavar=metavar, help=text, **settings)
+
+
+def _repeated(flag: str, metavar: str, text: str) -> click.Option:
+    return click.Option([flag], metavar=metavar, help=f"{text} Repeatable.", multiple=True)
+
+
+def _learning(flag: str, metavar: str | None, text: str, kind: Any = None) -> click.Option:
+    keyword = flag.removeprefix("--").replace("-", "_")
+    default = getattr(_DEFAULTS, keyword)
+    text += "" if default is None else f"  [default: {default}]"
+    kind = click.Choice(CHOICES[keyword]) if keyword in CHOICES else kind
+    return click.Option([flag], metavar=metavar, help=text, type=kind)
+
+
+def _or_word(number: Callable[[str], float], word: str) -> Callable[[str], float | str]:
+    def convert(text: str) -> float | str:
+        try:
+            return word if text.lower() == word else number(text)
+        except ValueError:
+            kind = "a whole number" if number is int else "a number"
+            raise ValueError(f"{text!r} is neither {kind} nor {word!r}.") from None
+
+    return convert
+
+
+READING = [
+    _repeated("--context", "COLUMN", "A column whose levels are contexts."),
+    _reading("--targets", "COLUMN", "The column of hard targets: empty, A, A;B or A=setting."),
+    _reading("--soft-targets", "COLUMN", "The column of targets that keep their parents."),
+    _reading("--design", "FILE", "A row per table (column 'file') whose cells join its rows."),
+    _repeated("--control", "LABEL", "A label among the targets that means no target."),
+    _repeated("--unmeasured", "NAME", "A treatment with unknown targets: a label or a column."),
+    _reading("--metagraph", "FILE", "Related contexts, in the columns from, to and weight."),
+    _repeated("--ordered", "COLUMN[=A,B,C]", "Relate only adjacent levels of a context column."),
+    _repeated("--variables", "COLUMN", "Model only these columns."),
+    _repeated("--ignore", "COLUMN", "Leave a column out."),
+    _repeated("--where", "COLUMN=VALUE", "Keep only such rows."),
+    _reading("--bins", "K", "Cut numeric variables with over K values at quantiles.", type=int),
+    _repeated("--cuts", "COLUMN=A,B", "Cut a variable at these points."),
+    _repeated("--missing", "VALUE", "Read this value as an empty cell."),
+    _reading("--encoding", "NAME", "The encoding of text files.  [default: UTF-8]"),
+    _reading("--sheet", "NAME", "The sheet of a workbook.  [default: the first]"),
+    _reading("--skip-rows", "N", "The number of lines above the header.", type=int),
+]
+
+_LIMIT, _TUNED = _or_word(int, "none"), _or_word(float, "cv")
+
+LEARNING = [
+    _learning("--significance", "LEVEL", "PC: the level of the tests.", float),
+    _learning("--max-conditioning", "N|none", "PC: the largest conditioning set.", _LIMIT),
+    _learning("--test", None, "PC: the statistic."),
+    _learning("--df", None, "PC: the degrees of freedom."),
+    _learning("--colliders", None, "PC: which separating set decides on a collider."),
+    _learning("--score", None, "The score to search with.  [default: the method's own]"),
+    _learning("--ess", "SIZE", "The prior's equivalent sample size.", float),
+    _learning(
+        "--max-parents", "N|none", "The most parents of a variable.  [default: none]", _LIMIT
+    ),
+    _learning("--moves", None, "Change an edge in many contexts at once, or in one."),
+    _learning("--smoothing", "0..1|cv", "How alike related contexts' graphs are.", _TUNED),
+    _learning("--sharing", "0..1|cv", "How far contexts borrow each other's counts.", _TUNED),
+    _repeated("--require", "'A->B'", "An arc that the graph must have."),
+    _repeated("--forbid", "'A->B'|A--B", "An arc, or an adjacency, that it must not have."),
+    _learning("--bootstrap", "N", "Resample N times, for a confidence in each edge.", int),
+    _learning("--block-length", "ROWS", "Resample blocks of rows, for time series.", int),
+    _learning("--threads", "N", "The number of threads.", int),
+    _learning("--seed", "N", "The seed of every random choice.", int),
+    _repeated("--option", "KEY=VALUE", "A keyword for your own learner, as JSON or text."),
+]
+
+
+class Command(click.Command):
+    """Lists the reading and learning options under headings of their own."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        present = self.get_params(ctx)
+        own = [option for option in present if option not in READING + LEARNING]
+        groups = {"Options": own, "Reading options": READING, "Learning options": LEARNING}
+        for title, group in groups.items():
+            records = [option.get_help_record(ctx) for option in group if option in present]
+            if any(records):
+                with formatter.section(title):
+                    formatter.write_dl([record for record in records if record])
+
+
+def reading_keywords(values: Mapping[str, Any]) -> dict[str, Any]:
+    return _given(READING, values)
+
+
+def learning_keywords(values: Mapping[str, Any]) -> dict[str, Any]:
+    keywords = _given(LEARNING, values)
+    for key in ("max_conditioning", "max_parents"):
+        if keywords.get(key) == "none":
+            keywords[key] = None
+    for assignment in keywords.pop("option", ()):
+        key, equals, text = assignment.partition("=")
+        key = key.strip().replace("-", "_")
+        if not equals or not key.isidentifier():
+            raise InputError(f"--option takes KEY=VALUE, not {assignment!r}")
+        if key in keywords or key in ("data", "method", "progress"):
+            raise InputError(f"--option cannot set {key!r}, which is already taken")
+        try:
+            keywords[key] = json.loads(text)
+        except ValueError:
+            keywords[key] = text
+    return keywords
+
+
+def _given(options: list[click.Option], values: Mapping[str, Any]) -> dict[str, Any]:
+    names = [str(option.name) for option in options]
+    return {name: values[name] for name in names if values[name] not in (None, ())}

@@ -1,0 +1,55 @@
+"""`multibn score`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+import multibn
+from multibn.cli import options
+from multibn.cli.console import check_writable
+from multibn.data.spreadsheet import write_csv
+
+
+@click.command(
+    cls=options.Command,
+    params=[*options.READING],
+    short_help="Score new rows under a learned result.",
+)
+@click.argument("folder", metavar="DIR")
+@click.argument("tables", metavar="TABLE...", nargs=-1, required=True)
+@click.option("--out", metavar="FILE", type=Path, help="Write the CSV here, and print the summary.")
+def score(folder: str, tables: tuple[str, ...], out: Path | None, **values: Any) -> None:
+    """Give each row's log-likelihood and most probable context, under the result in DIR.
+
+    The rows are read with the states, cut points, context columns and targets of the training data.
+    The CSV goes to standard output, and a summary to standard error.
+
+    \b
+    Example:
+      multibn score out scans.csv --where run=2 --out scores.csv
+    """
+    from multibn.api.result import score_rows
+
+    if out:
+        check_writable(out, folder=False, inputs=tables)
+    scores = score_rows(multibn.load(folder), tables, **options.reading_keywords(values))
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+    write_csv(scores, out or sys.stdout)
+    for line in _summarise(scores):
+        click.echo(line, err=not out)
+
+
+def _summarise(scores: Any) -> list[str]:
+    lines = []
+    if len(known := scores["log_likelihood"].dropna()):
+        lines.append(
+            f"Log-likelihood of {len(known):,} rows: {known.sum():.2f} ({known.mean():.4f} a row)"
+        )
+    pairs = scores[["context", "predicted_context"]].dropna()
+    if pairs.stack().nunique() > 1:
+        right = pairs["context"] == pairs["predicted_context"]
+        lines.append(f"Context predicted correctly: {right.mean():.1%} of {len(right):,} rows")
+    return lines
