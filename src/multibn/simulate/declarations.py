@@ -41,7 +41,7 @@ class Declarations:
     distributions: list[Distribution] = field(default_factory=list)
 
     def states(self) -> dict[str, list[str]]:
-        """Each variable's states, sorted by variable, once each has exactly one distribution."""
+        """Each variable's states, sorted by variable. Nothing may be declared twice."""
         if not 0 < len(self.variables) <= MAX_VARIABLES:
             raise InputError(f"it has {len(self.variables)} variables, not 1 to {MAX_VARIABLES}")
         _refuse_repeats([name for name, _ in self.variables], "variable")
@@ -52,8 +52,6 @@ class Declarations:
             _refuse_repeats(own, f"in {name!r}, state")
         children = [distribution.child for distribution in self.distributions]
         _refuse_repeats(children, "the table of")
-        if bare := sorted(states.keys() - children):
-            raise InputError(f"{bare[0]!r} has no probability table")
         return states
 
 

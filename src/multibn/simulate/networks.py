@@ -59,12 +59,12 @@ def is_network(name_or_path: object) -> bool:
     """Is this a bundled network's name, or named like a network file?"""
     if not isinstance(name_or_path, str | Path):
         return False
-    return _is_file_name(name_or_path) or str(name_or_path).lower() in bundled_networks()
+    return is_file_name(name_or_path) or str(name_or_path).lower() in bundled_networks()
 
 
 def load_network(name_or_path: str | Path) -> Network:
     """Load a bundled network by name, in any letter case, or a BIF or XMLBIF file."""
-    if not _is_file_name(name_or_path):
+    if not is_file_name(name_or_path):
         bundled = bundled_networks()
         try:
             name = match_name(name_or_path, bundled, "network")
@@ -84,20 +84,24 @@ def load_network(name_or_path: str | Path) -> Network:
         raise InputError(f"network file {path}: {error}") from None
 
 
-def _is_file_name(name_or_path: str | Path) -> bool:
+def is_file_name(name_or_path: str | Path) -> bool:
     return Path(name_or_path).suffix.lower() in SUFFIXES
 
 
 def _assemble(name: str, declared: Declarations) -> Network:
     states = declared.states()
     position = {variable: index for index, variable in enumerate(states)}
-    parents, tables = [], []
-    for distribution in sorted(declared.distributions, key=lambda found: found.child):
+    parents, tables = {}, {}
+    for distribution in declared.distributions:
         table = build_table(distribution, states)
         indexes = [position[parent] for parent in distribution.parents]
-        parents.append(tuple(sorted(indexes)))
-        tables.append(table.transpose(*np.argsort(indexes), len(indexes)))
-    network = Network(name, list(states), states, parents, tables)
+        parents[distribution.child] = tuple(sorted(indexes))
+        tables[distribution.child] = table.transpose(*np.argsort(indexes), len(indexes))
+    if bare := [variable for variable in states if variable not in tables]:
+        raise InputError(f"{bare[0]!r} has no probability table")
+    network = Network(
+        name, list(states), states, [parents[v] for v in states], [tables[v] for v in states]
+    )
     if len(network.order) < len(states):
         parent, child = next(
             (a, b) for a, b in np.argwhere(network.dag).tolist() if reaches(network.dag, b, a)
