@@ -89,9 +89,13 @@ class Command(click.Command):
     """Lists the reading and learning options under headings of their own."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        present = self.get_params(ctx)
+        present = [option for option in self.get_params(ctx) if isinstance(option, click.Option)]
         own = [option for option in present if option not in READING + LEARNING]
-        groups = {"Options": own, "Reading options": READING, "Learning options": LEARNING}
+        groups: dict[str, list[click.Option]] = {
+            "Options": own,
+            "Reading options": READING,
+            "Learning options": LEARNING,
+        }
         for title, group in groups.items():
             records = [option.get_help_record(ctx) for option in group if option in present]
             if any(records):

@@ -91,24 +91,18 @@ def _read_targets(
             for name in options.unmeasured
         )
     )
+    known = dict.fromkeys([*values, *treatments])
     columns = [
-        read_interventions(stack, name, {*values, *treatments}, options.control)
+        read_interventions(stack, name, known, options.control)
         for name in (roles.targets, roles.soft_targets)
         if name
     ]
     if options.control and not columns:
         raise InputError("--control names a label in a column of targets, so it needs --targets")
-    for name in treatments:
-        if name in values:
-            continue
-        if name in stack.names:
-            if name.casefold() in map(str.casefold, options.ignore):
-                raise InputError(f"column {name!r} is named by both --ignore and --unmeasured")
-            values[name] = load_values(stack, name, options.bins, has_cuts=False)
-        else:
-            used = {key for c in columns for own in c.settings.values() for key, _ in own}
-            match_name(name, sorted({*used, *stack.names}), "--unmeasured target or column")
-            values[name] = indicator(name, columns, stack.size)
+    used = {name for column in columns for own in column.settings.values() for name, _ in own}
+    for name in [name for name in treatments if name not in values]:
+        match_name(name, sorted({*used, *stack.names}), "--unmeasured target or column")
+        values[name] = indicator(name, columns, stack.size)
     return columns, sorted(treatments)
 
 

@@ -1,5 +1,7 @@
 """Signs that a table doesn't mean what it was read as."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -53,10 +55,14 @@ def _stands_alone(values: Values, row: int) -> bool:
 
 
 def doubtful_labels(name: str, labels: list[str]) -> Iterator[str]:
-    if len({label.casefold() for label in labels}) < len(labels):
-        folded = [label.casefold() for label in labels]
-        alike = sorted(label for label in labels if folded.count(label.casefold()) > 1)
-        yield f"column {name!r} keeps apart values that differ only in case: {listed(alike)}"
+    folded = [unicodedata.normalize("NFKC", label).casefold().rstrip(".,") for label in labels]
+    if len(set(folded)) < len(labels):
+        counts = Counter(folded)
+        alike = [label for label, key in zip(labels, folded, strict=True) if counts[key] > 1]
+        yield (
+            f"column {name!r} has values that differ only in case or a detail of typing, "
+            f"and they stay distinct: {listed(alike)}"
+        )
     if not NOT_AVAILABLE.isdisjoint(labels):
         label = min(NOT_AVAILABLE.intersection(labels))
         yield (
@@ -73,7 +79,7 @@ def is_counter(values: Values) -> bool:
         values = values.numbers()
     steps = np.diff(values)
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    return rises >= 4 + 8 * falls
+    return bool(rises >= 4 + 8 * falls)
 
 
 def doubtful_variables(data: Dataset, counters: list[str]) -> Iterator[str]:

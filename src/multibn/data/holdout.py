@@ -148,7 +148,8 @@ def _read_factors(
             return None
         return {FILE: _as_trained(stack, FILE, stack.origins(), tables)}
     targets = {str(reading.get(key)).casefold() for key in ("targets", "soft_targets")}
-    given = [name for name in options.context if name.casefold() not in targets]
+    given = stack.find_all(options.context, "--context")
+    given = [name for name in given if name.casefold() not in targets]
     if {name.casefold() for name in given} not in (set(), {name.casefold() for name in trained}):
         raise InputError(f"--context must name the columns that training had: {listed(trained)}")
     absent = [name for name in trained if not _present(stack, options, name)]

@@ -24,7 +24,7 @@ def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
     taken: dict[str, str] = {}
 
     def claim(option: str, names: list[str]) -> list[str]:
-        found = list(dict.fromkeys(stack.find(name, option) for name in names))
+        found = stack.find_all(names, option)
         for name in found:
             if taken.setdefault(name, option) != option:
                 raise InputError(f"column {name!r} is named by both {taken[name]} and {option}")
@@ -33,18 +33,25 @@ def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
     hard = claim("--targets", [options.targets] if options.targets else [])
     soft = claim("--soft-targets", [options.soft_targets] if options.soft_targets else [])
     # Targets make contexts anyway.
-    factors = [name for name in options.context if stack.find(name, "--context") not in taken]
+    factors = [name for name in stack.find_all(options.context, "--context") if name not in taken]
     context = claim("--context", factors)
-    claim("--ignore", options.ignore)
+    ignored = claim("--ignore", options.ignore)
     variables = claim("--variables", options.variables)
     selectors = {stack.find(name, "--where"): values for name, values in options.where.items()}
     if not variables:
         fixed = {name for name, values in selectors.items() if len(values) == 1}
         others = {*taken, *fixed, *stack.design}
         variables = [name for name in stack.names if name not in others]
+    for name in (
+        stack.find(name, "--unmeasured") for name in options.unmeasured if stack.has(name)
+    ):
+        if name in ignored:
+            raise InputError(f"column {name!r} is named by both --ignore and --unmeasured")
+        taken[name] = "--unmeasured"
+        if name not in variables:
+            variables.append(name)
     _check_count(stack, variables)
-    idle = [name for name in stack.design if name not in taken and name not in selectors]
-    if idle := [name for name in idle if name not in options.unmeasured]:
+    if idle := [name for name in stack.design if name not in taken and name not in selectors]:
         stack.notes.append(
             f"no option names {listed(idle)} of --design: use --context, --targets or --ignore"
         )
@@ -60,11 +67,5 @@ def _check_count(stack: Stack, variables: list[str]) -> None:
             f"{len(variables):,} variables are over the limit of {MAX_VARIABLES:,}: "
             "choose some with --variables"
         )
-    for table in stack.tables.values():
-        if table.lines is not None and len(table.cells) == 1:
-            raise InputError(
-                f"{table.source} has only one column, {listed(table.cells)}: cells must be "
-                "separated by commas, semicolons, tabs or spaces, below any --skip-rows"
-            )
     if not variables:
         raise InputError(f"no column of {stack.source} is left to be a variable")

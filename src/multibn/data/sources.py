@@ -26,8 +26,9 @@ def name_sources(tables: Tables) -> dict[str, Source]:
     if isinstance(tables, Mapping):
         names, sources = [spell(key) for key in tables], list(tables.values())
     else:
-        single = isinstance(tables, str | pd.DataFrame) or not isinstance(tables, Iterable)
-        sources = [tables] if single else list(tables)
+        if isinstance(tables, str | pd.DataFrame) or not isinstance(tables, Iterable):
+            tables = [tables]
+        sources = list(tables)
         names = _short_names(sources)
     if not sources:
         raise InputError("no table was given")
@@ -77,6 +78,11 @@ def open_tables(sources: Mapping[str, Source], options: ReadingOptions) -> dict[
             sheet=options.sheet,
             skip_rows=options.skip_rows or 0,
         )
+        if table.lines is not None and len(table.cells) == 1:
+            raise InputError(
+                f"{table.source} has only one column, {listed(table.cells)}: a table needs "
+                "commas, semicolons, tabs or spaces between its cells"
+            )
         _drop_row_names(table)
         if tables:
             _align(table, next(iter(tables.values())))

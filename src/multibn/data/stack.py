@@ -1,6 +1,7 @@
 """The user's tables as one, narrowed to the rows that `where` keeps."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,7 @@ class Stack:
             raise InputError(f"{self.size:,} rows are over the limit of {MAX_ROWS:,}")
         self._missing = {*options.missing, *map(plain, options.missing)}
         self._kept: Bools | None = None
-        if options.where:
+        if options.where and self.size:
             self._kept = self._select(options.where)
             self.size = int(self._kept.sum())
 
@@ -62,8 +63,13 @@ class Stack:
             return FILE
         return match_name(name, self.names, f"{option} column")
 
+    def find_all(self, names: Iterable[str], option: str) -> list[str]:
+        """A name with commas that is no column is a list of names."""
+        parts = [part for name in names for part in ([name] if self.has(name) else name.split(","))]
+        return list(dict.fromkeys(self.find(part.strip(), option) for part in parts))
+
     def has(self, name: str) -> bool:
-        return any(own.casefold() == name.casefold() for own in self.names)
+        return name in self.names or any(own.casefold() == name.casefold() for own in self.names)
 
     def origins(self) -> Column:
         """The name of each row's table."""
@@ -94,16 +100,16 @@ class Stack:
 
     def measurements(self, name: str) -> Floats | None:
         """A short cut past `column` for many different, plainly written numbers."""
-        parts = []
-        for table in self.tables.values():
-            cells = table.cells.get(name)
-            if cells is None or isinstance(cells, pd.Categorical) or table.semicolons:
-                return None
-            if len(cells) > MAX_LEVELS and len(Column.of(cells[:256]).labels) <= MAX_LEVELS:
-                return None
-            if (part := _parse_floats(cells)) is None:
-                return None
-            parts.append(part)
+        columns: list[Any] = [table.cells.get(name) for table in self.tables.values()]
+        if any(cells is None or isinstance(cells, pd.Categorical) for cells in columns):
+            return None
+        if any(table.semicolons for table in self.tables.values()):
+            return None
+        if not any(len(Column.of(cells[:256]).labels) > MAX_LEVELS for cells in columns):
+            return None
+        parts = [part for part in map(_parse_floats, columns) if part is not None]
+        if len(parts) < len(columns):
+            return None
         numbers = np.concatenate(parts)
         numbers[np.isin(numbers, [*map(float, filter(is_number, self._missing))])] = np.nan
         return numbers if self._kept is None else numbers[self._kept]

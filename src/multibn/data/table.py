@@ -96,7 +96,7 @@ def _title_hint(sample: list[Row]) -> str:
     line = next(line for (line, _), count in zip(sample, filled, strict=True) if count >= usual)
     if line == sample[0][0]:
         return ""
-    return f"; if that is a title above the header, pass --skip-rows {line - 1}"
+    return f"; if line {sample[0][0]} is a title above the header, pass --skip-rows {line - 1}"
 
 
 def _collect(
@@ -122,8 +122,8 @@ def _fit(cells: list[str], width: int, source: str, line: int, hint: str) -> lis
     if len(cells) > width and not "".join(cells[width:]).strip():
         return cells[:width]
     raise InputError(
-        f"{source}, line {line} is ragged: it has {len(cells)} cells, but the header has {width}"
-        + (hint.replace("that", "the first line") or "; mend that line or the header")
+        f"{source}, line {line} is ragged: the header has {width} cells and it has {len(cells)}"
+        + (hint or "; mend that line or the header")
     )
 
 

@@ -1,0 +1,151 @@
+import csv
+import io
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from multibn import DataWarning, InputError, read
+from multibn.data.cells import read_cells
+from multibn.data.spreadsheet import write_csv
+
+
+def text(frame, **options):
+    return frame.to_csv(**{"index": False, **options})
+
+
+SPELLINGS = {
+    "BOM": lambda f: "\ufeff" + text(f, quoting=csv.QUOTE_ALL),
+    "CRLF": lambda f: text(f, lineterminator="\r\n"),
+    "CR": lambda f: text(f, lineterminator="\r"),
+    "semicolons": lambda f: text(f, sep=";"),
+    "tabs": lambda f: text(f, sep="\t"),
+    "aligned with spaces": lambda f: f.to_string(index=False),
+    "spaces round cells": lambda f: text(f).replace(",", " , "),
+    "spaces before quotes": lambda f: text(f, quoting=csv.QUOTE_ALL).replace(",", ", "),
+    "blank rows": lambda f: "\n" + text(f).replace("\n", "\n\n  \n,,,,\n", 3),
+    "trailing separators": lambda f: text(f).replace("\n", ",,\n"),
+    "trailing separators below the header": lambda f: (
+        text(f).replace("\n", ",\n").replace(",\n", "\n", 1)
+    ),
+    "pandas index": lambda f: text(f, index=True),
+    "pandas index, read and saved again": lambda f: "Unnamed: 0" + text(f, index=True),
+    "R write.csv": lambda f: '""' + text(f, index=True),
+    "R write.table": lambda f: text(f, index=True, index_label=False, sep=" "),
+    "whole numbers with points": lambda f: text(f.astype({"count": float})),
+    "decimal commas": lambda f: text(f.astype({"count": float}), sep=";", decimal=","),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_table_reads_the_same_however_it_was_saved(spelling, frame, write, contents):
+    assert contents(read(write(SPELLINGS[spelling](frame)))) == contents(read(frame))
+
+
+def test_workbooks_and_parquet_read_like_the_frame(frame, tmp_path, contents):
+    frame.to_excel(tmp_path / "t.xlsx", startrow=2, startcol=1)
+    frame.to_parquet(tmp_path / "t.parquet")
+    for name in ("t.xlsx", "t.parquet"):
+        assert contents(read(tmp_path / name)) == contents(read(frame))
+
+
+def test_an_old_workbook_reads_like_its_text(root):
+    data = read(root / "tests/tables/old_workbook.xls")
+    assert data.to_frame().to_dict("list") == {"a": ["1", "2", "1"], "b": ["x", "None", "x"]}
+
+
+def test_sheets_are_chosen_by_name_and_never_silently(frame, tmp_path):
+    path = tmp_path / "t.xlsx"
+    with pd.ExcelWriter(path) as book:
+        frame.to_excel(book, sheet_name="First", index=False)
+        frame[:20].to_excel(book, sheet_name="Second", index=False, columns=["level", "count"])
+    with pytest.warns(DataWarning, match="'First', 'Second'.*--sheet"):
+        assert read(path).sizes.tolist() == [60]
+    assert read(path, sheet="second").sizes.tolist() == [20]
+    with pytest.raises(InputError, match=r"--sheet.*'First', 'Second'"):
+        read(path, sheet=1)
+
+
+def test_dates_in_a_workbook_are_written_as_dates(frame, tmp_path):
+    frame["day"] = pd.to_datetime(["2024-01-31", "2024-02-01"] * 30)
+    frame.to_excel(tmp_path / "t.xlsx", index=False)
+    data = read(tmp_path / "t.xlsx", context="day", ignore="music")
+    assert data.contexts == ["day=2024-01-31", "day=2024-02-01"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_other_encodings_are_refused_until_named(encoding, write):
+    path = write("a,b\nx,1\ncafé,2\n".encode(encoding))
+    with pytest.raises(InputError, match=r"table\.csv.* not UTF-8.*--encoding"):
+        read(path)
+    assert read(path, encoding=encoding).states["a"] == ["café", "x"]
+
+
+@pytest.mark.parametrize(
+    "title", ["Results\n\n", "My results\n\n", "My results,,,,\n,,,,\n", "# one\n# two, three\n"]
+)
+def test_a_title_is_refused_with_the_rows_to_skip(title, frame, write, contents):
+    path = write(title + text(frame))
+    with pytest.raises(InputError, match=r"--skip-rows 2$"):
+        read(path)
+    assert contents(read(path, skip_rows=2)) == contents(read(frame))
+
+
+ROWS = "low,1\nhigh,2\nhigh,1\nlow,2\n" * 6
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,a\n" + ROWS, "line 1: duplicate column name 'a'"),
+        ("a,b\nx,1\n\ny\nx,2\n", "line 4 is ragged: the header has 2 cells and it has 1"),
+        ("a,b\nx,1\ny,2,3\nx,2\n", "line 3 is ragged"),
+        ("a,b\nx,1,5\nx,2,5\ny,2,5\n", "line 2 is ragged"),
+        ('a,b\nx,1\ny,"2\nx,2\n', "line 3 has a quote that never closes"),
+        ("a,,c\n1,2,3\n2,3,4\n", "column 2 has values but no name"),
+        (ROWS, "header .* looks like a row of data"),
+        (("a,b\n" + ROWS) * 2, "header .* looks like a row of data"),
+        ("a,b\nlevel,mm\n" + ROWS, "line 2 shares no value"),
+        ("a,b\n" + ROWS + "Total,36\n", "line 26 shares no value"),
+        ("a|b\n1|2\n2|1\n", "only one column"),
+        ("a,b\n1,2\n", "fewer than 2 rows"),
+        ("a,b\n", "fewer than 2 rows"),
+        ("", "no header"),
+    ],
+)
+def test_malformed_text_is_refused_with_its_place(content, message, write):
+    with pytest.raises(InputError, match=message):
+        read(write(content))
+
+
+def test_measurements_without_a_header_are_refused(write):
+    rows = "".join(f"{k * 7 % 50 / 10},{k * 11 % 53 / 10}\n" for k in range(3, 60))
+    with pytest.raises(InputError, match="looks like a row of data"):
+        read(write(rows), bins=2)
+
+
+def test_names_may_look_like_values(write):
+    assert read(write("0,1\n0,1\n1,0\n1,1\n")).variables == ["0", "1"]
+    assert read(write("A,B\nA,B\nx,y\n"), skip_rows=0).variables == ["A", "B"]
+
+
+@pytest.mark.parametrize("name", ["t.xlsx", "t.xls", "t.parquet"])
+def test_unreadable_files_are_refused(name, write, tmp_path):
+    with pytest.raises(InputError, match=f"cannot read .*{name}: No such file"):
+        read(tmp_path / name)
+    with pytest.raises(InputError, match=f"cannot read .*{name} as"):
+        read(write("a,b\n1,2\n", name))
+
+
+def test_formulas_are_guarded_and_numbers_are_not():
+    buffer = io.StringIO()
+    write_csv(pd.DataFrame({"=a": ["@x", "-1", "-a"], "b": [True, False, True]}), buffer)
+    assert buffer.getvalue() == "'=a,b\n'@x,true\n-1,false\n'-a,true\n"
+
+
+@given(st.lists(st.text("'=+-@a1,;\" \n", min_size=1).map(str.strip), min_size=1))
+def test_written_text_reads_back(tmp_path_factory, cells):
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    write_csv(pd.DataFrame({"key": "k", "text": cells}), path)
+    assert read_cells(path)["text"].tolist() == cells
