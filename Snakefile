@@ -1,0 +1,43 @@
+# Reproduce both papers' studies with `snakemake --cores 8`. See docs/workflow.md.
+
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.0")
+
+
+configfile: Path(workflow.basedir, "config.yaml")
+
+
+# With --directory, a config.yaml there overrides the one beside this file.
+if Path("config.yaml").exists() and not Path.cwd().samefile(workflow.basedir):
+
+    configfile: "config.yaml"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/learning.smk"
+include: "workflow/rules/interventions.smk"
+include: "workflow/rules/contexts.smk"
+include: "workflow/rules/tables.smk"
+include: "workflow/rules/claims.smk"
+include: "workflow/rules/sensitivity.smk"
+include: "workflow/rules/real.smk"
+
+
+rule all:
+    """Both synthetic studies, their figures, the verdicts and the report."""
+    default_target: True
+    input:
+        "results/report.html",
+        "results/tables/claims.csv",
+        expand("results/tables/{study}{table}.csv", study=DEFAULT_RUN, table=["", "_paired"]),
+        expand("results/figures/{stem}.{suffix}", stem=FIGURES, suffix=["pdf", "png"]),
+
+
+rule sensitivity:
+    """The verdicts with each choice changed, one at a time."""
+    input:
+        "results/tables/sensitivity.csv",
+        multiext("results/figures/sensitivity", ".pdf", ".png"),

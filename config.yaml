@@ -1,0 +1,107 @@
+# Every setting of the studies; docs/configuration.md explains each. Edit this file, or override
+# some keys with --configfile mine.yaml or --config 'contexts={replicates: 20}'.
+
+seed: 0 # every random draw follows from it
+data_dir: data # where `snakemake real` keeps its downloads
+replicates_per_job: null # null puts all in one job; on a cluster, a small number makes more jobs
+
+# Study 1, of Lagani, Tsamardinos and Triantafyllou: PC on a mixture of five experiments.
+interventions:
+  networks: [alarm, insurance, hailfinder] # any that pgmpy ships, or a BIF or XMLBIF file's path
+  sample_sizes: [50, 100, 300, 500, 700, 1000] # rows in each experiment; [] skips the study
+  replicates: 5
+  # order-search is ours, and has a figure of its own. Add yours as file.py:function.
+  methods: [naive-merging, basic, s-merging, order-search]
+  learner_options: {} # keywords for your own learners
+
+  targets: 5 # manipulated variables in E2 and E3; E4 and E5 have one more
+  manipulation: uniform # uniform | fixed | random | soft
+
+  test: g2 # g2 | pearson
+  df: adjusted # adjusted | plain
+  colliders: max-p # max-p | first
+  significance: 0.05
+  max_conditioning: 3 # null for no limit
+
+# Study 2, of Oyen and Lane: a network for each of the 2^conditions contexts of a hypercube.
+contexts:
+  conditions: [1, 2, 3]
+  sample_sizes: [10, 25, 50, 100, 200, 500, 1000, 2000] # design `all`: rows in every context
+  scarce_sample_sizes: [0, 10, 25, 50, 100, 200, 500, 1000] # design `scarce`: rows in the last one
+  other_rows: 1000 # design `scarce`: rows in each of the others
+  test_rows: 5000 # holdout rows in each context
+  replicates: 10
+  methods: [independent, global, multitask, smooth] # add yours as file.py:function
+  learner_options: {} # keywords for your own learners
+
+  variables: 10 # all binary
+  fan_in: exactly # parents of a node in a fresh DAG: exactly (2) | up-to (0, 1 or 2)
+  smoothness: 0.8 # at 0 the contexts' DAGs are unrelated, and at 1 identical
+  combine: sum # how a context inherits arcs from several others: sum | mean
+  dirichlet: 10 # each row of a probability table is Dirichlet(10, 10)
+
+  score: bdeu # bdeu | bic; holdout_score uses it too
+  ess: 10 # BDeu's equivalent sample size, and the parameters' prior
+  moves: joint # joint | single
+  smoothing: cv # the paper's alpha: a number from 0 to 1, or cv to pick it from the grid
+  smoothing_grid: [0, 0.03, 0.1, 0.2, 0.35, 0.6, 1]
+  folds: 3
+
+# Smooth against Multitask on larger cubes. Replicates and choices are those of `contexts`.
+cube_growth:
+  conditions: [2, 3, 4, 5, 6]
+  sample_sizes: [200] # rows in every context; [] skips the study
+
+# `snakemake sensitivity`: the papers' methods at the settings above, then with each of these
+# changes alone. Any choice of either study may be listed.
+sensitivity:
+  replicates: 50
+  settings:
+    - interventions: {manipulation: fixed}
+    - interventions: {manipulation: random}
+    - interventions: {df: plain}
+    - interventions: {test: pearson}
+    - interventions: {colliders: first}
+    - contexts: {fan_in: up-to}
+    - contexts: {smoothness: 0.5}
+    - contexts: {smoothness: 0.95}
+    - contexts: {combine: mean}
+    - contexts: {ess: 1}
+    - contexts: {moves: single}
+    - contexts: {smoothing: 0.2}
+    - contexts: {dirichlet: 1}
+
+# `snakemake real`: the second paper's fMRI study. It learns with the score, ess, moves and
+# smoothing of `contexts`. See docs/real-data.md.
+fmri:
+  # A table with a row per volume, in time order, and a column per region. With null, the Sherlock
+  # data are fetched into data_dir. They stand in for the paper's PBAIC data.
+  table: null
+  conditions: [speech, music] # the columns whose combinations are the contexts
+  run_column: run
+  subject_column: subject # null when the table holds one subject
+  ignore: [] # any other columns that are not regions
+  train_run: 1
+  test_run: 2
+  subject: 2 # the one subject of the paper's tables
+  bins: 3 # quantile bins, cut on each subject's training run
+  halves: 10 # how many random halves of the training run to learn from
+
+# `snakemake real`: Sachs's flow cytometry, against the consensus graph.
+sachs:
+  # The methods that learn one graph for all experiments, each with the library's defaults.
+  methods: [naive-merging, basic, s-merging, global, order-search]
+  # order-search runs once more with this many resamples (0: don't), and keeps the edges
+  # that have at least this confidence.
+  bootstrap: 200
+  confidence: 0.85
+
+# `snakemake custom`: your own tables. See docs/custom.md. In place of [], list entries such as
+#   - name: knockouts
+#     table: my/knockouts.csv
+#     read: {targets: target}
+#     methods: [order-search, s-merging]
+#     learn: {ess: 1}
+#     holdout: 0.2
+#     truth: my/known_edges.csv
+custom: []

@@ -1,0 +1,29 @@
+"""What the workflow's scripts have in common."""
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from multibn.errors import InputError
+
+
+@contextmanager
+def logged(job: Any) -> Iterator[Any]:
+    """Send the output and errors of a Snakemake job to its log, and yield the job."""
+    with (
+        Path(job.log[0]).open("w", encoding="utf-8") as log,
+        redirect_stdout(log),
+        redirect_stderr(log),
+    ):
+        try:
+            yield job
+        except InputError as error:
+            print(f"Error: {error}")
+            sys.exit(2)
+        except Exception:
+            traceback.print_exc()
+            sys.exit(1)
+        print("Wrote", *job.output)

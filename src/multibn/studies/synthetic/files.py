@@ -1,0 +1,42 @@
+"""Files that appear whole or not at all, and tables whose bytes depend only on their rows."""
+
+import csv
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+Row = Mapping[str, Any]
+
+
+@contextmanager
+def atomic(path: str | Path) -> Iterator[Path]:
+    """Yield a path to write to, and move it into place once the writing has succeeded."""
+    partial = Path(f"{path}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_rows(path: str | Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, columns, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def gather(parts: Iterable[str], columns: Sequence[str], path: str | Path) -> None:
+    """Join a study's tables, sorted so that how the work was split leaves no trace.
+
+    The first column and the methods keep the config's order. Those between are whole numbers.
+    """
+    first, *numbers = columns[: columns.index("method")]
+    rows: list[Row] = []
+    for part in parts:
+        with Path(part).open(encoding="utf-8", newline="") as file:
+            rows.extend(csv.DictReader(file))
+    groups = list(dict.fromkeys(row[first] for row in rows))
+    rows.sort(key=lambda row: [groups.index(row[first]), *(int(row[key]) for key in numbers)])
+    write_rows(path, columns, rows)

@@ -1,0 +1,105 @@
+import re
+import sys
+
+from multibn.errors import InputError
+from multibn.simulate.networks import is_file_name
+from multibn.studies.config import check_config
+from multibn.studies.plan import plan_studies
+from multibn.studies.sources import hash_sources, learner_files
+
+try:
+    check_config(config, Path(workflow.basedir, "workflow", "schemas"))
+except InputError as error:
+    sys.exit(f"Error in the config: {error}")
+
+STUDIES = plan_studies(config)
+DEFAULT_RUN = [name for name, study in STUDIES.items() if study.setting is None]
+SENSITIVITY = [study for study in STUDIES.values() if study.setting is not None]
+
+# A rule takes one of these hashes as a parameter, so that it reruns when that code changes.
+LIBRARY = hash_sources()
+SIMULATOR = hash_sources("data/dataset.py", "graphs", "simulate", "studies/synthetic")
+LEARNERS = hash_sources("data/dataset.py", "graphs", "stats", "learners", "studies/synthetic")
+
+KERNELS = "results/kernels.compiled"
+
+INTERVENTION_FIGURES = ["lagani_fig2", "lagani_adjacencies", "order_search"]
+CONTEXT_FIGURES = ["oyen_fig3", "oyen_fig4", "oyen_fig5", "oyen_fig3_loglik", "oyen_fig4_loglik"]
+FIGURES = [
+    "lagani_fig2",
+    "lagani_adjacencies",
+    "oyen_fig2",
+    *CONTEXT_FIGURES,
+    "order_search",
+    "cube_growth",
+]
+
+
+wildcard_constraints:
+    study="|".join(map(re.escape, STUDIES)),
+    batch=r"(all|scarce)-n\d+-r\d+-\d+",
+    span=r"r\d+-\d+",
+
+
+def studies_of(kind):
+    """A wildcard constraint that admits the studies of one paper."""
+    return "|".join(re.escape(name) for name, study in STUDIES.items() if study.kind == kind)
+
+
+def setting(key):
+    return lambda wildcards: STUDIES[wildcards.study].settings[key]
+
+
+def batch_of(wildcards):
+    return STUDIES[wildcards.study].batches[wildcards.batch]
+
+
+def sampling(wildcards):
+    return STUDIES[wildcards.study].sampling(wildcards.batch)
+
+
+def training_rows(wildcards):
+    return f"results/data/{STUDIES[wildcards.study].samples}/{wildcards.batch}.npz"
+
+
+def test_rows(wildcards):
+    return f"results/data/{STUDIES[wildcards.study].samples}/test-{batch_of(wildcards).span}.npz"
+
+
+def measured_batches(wildcards):
+    batches = STUDIES[wildcards.study].batches
+    return [f"results/measures/{wildcards.study}/{batch}.csv" for batch in batches]
+
+
+def network_files(wildcards):
+    return [network for network in setting("networks")(wildcards) if is_file_name(network)]
+
+
+def others_learners(wildcards):
+    return learner_files(setting("methods")(wildcards))
+
+
+def learners_hash(wildcards):
+    """Other people's learners may call any part of the library."""
+    return LIBRARY if others_learners(wildcards) else LEARNERS
+
+
+def pictured_batch(stage):
+    """The file with the family that oyen_fig2 draws: the first replicate at the largest size."""
+    batches = STUDIES["contexts"].batches.values()
+    largest = sorted(batches, key=lambda batch: (batch.design != "all", -batch.size))[:1]
+    return [f"results/{stage}/contexts/{batch.name}.npz" for batch in largest]
+
+
+def figure_files(stems, category):
+    """A plotting rule's named outputs: for each stem a PDF, and a PNG for `snakemake --report`."""
+    files = {}
+    for stem in stems:
+        png = report(f"results/figures/{stem}.png", f"../report/{stem}.rst", category=category)
+        files[stem] = [f"results/figures/{stem}.pdf", png]
+    return files
+
+
+def per_attempt(amount):
+    """A resource that grows when a cluster tries a failed job again."""
+    return lambda wildcards, attempt: amount * attempt

@@ -1,0 +1,116 @@
+rule sample_contexts:
+    output:
+        data="results/data/{study}/{batch}.npz",
+    log:
+        "results/logs/sample/{study}/{batch}.log",
+    wildcard_constraints:
+        study=studies_of("contexts"),
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        purpose="training",
+        sampling=sampling,
+        library=SIMULATOR,
+    script:
+        "../scripts/sample_contexts.py"
+
+
+rule sample_test_rows:
+    output:
+        data="results/data/{study}/test-{span}.npz",
+    log:
+        "results/logs/sample/{study}/test-{span}.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        purpose="test",
+        sampling=lambda wildcards: STUDIES[wildcards.study].test_sampling(wildcards.span),
+        library=SIMULATOR,
+    script:
+        "../scripts/sample_contexts.py"
+
+
+rule measure_contexts:
+    input:
+        data=training_rows,
+        test=test_rows,
+        graphs="results/graphs/{study}/{batch}.npz",
+    output:
+        table="results/measures/{study}/{batch}.csv",
+    log:
+        "results/logs/measure/{study}/{batch}.log",
+    wildcard_constraints:
+        study=studies_of("contexts"),
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(20),
+    params:
+        design=lambda wildcards: batch_of(wildcards).design,
+        score=setting("score"),
+        ess=setting("ess"),
+        library=LEARNERS,
+    script:
+        "../scripts/measure_contexts.py"
+
+
+rule plot_contexts:
+    input:
+        table="results/tables/contexts_paired.csv",
+    output:
+        **figure_files(CONTEXT_FIGURES, "Related contexts"),
+    log:
+        "results/logs/plot/contexts.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        library=LIBRARY,
+    script:
+        "../scripts/plot_table.py"
+
+
+rule plot_family:
+    input:
+        data=pictured_batch("data"),
+        graphs=pictured_batch("graphs"),
+    output:
+        **figure_files(["oyen_fig2"], "Related contexts"),
+    log:
+        "results/logs/plot/family.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        library=LIBRARY,
+    script:
+        "../scripts/plot_family.py"
+
+
+rule plot_cube_growth:
+    input:
+        table="results/tables/cube_growth_paired.csv",
+    output:
+        **figure_files(["cube_growth"], "Related contexts"),
+    log:
+        "results/logs/plot/cube_growth.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        library=LIBRARY,
+    script:
+        "../scripts/plot_table.py"

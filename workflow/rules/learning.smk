@@ -1,0 +1,38 @@
+rule compile:
+    """Fill the kernel cache once, while sampling goes on, so that no learning job has to."""
+    output:
+        touch(KERNELS),
+    log:
+        "results/logs/compile.log",
+    priority: 2
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(15),
+    params:
+        library=LEARNERS,
+    script:
+        "../scripts/compile.py"
+
+
+rule learn:
+    input:
+        data=training_rows,
+        learners=others_learners,
+        kernels=KERNELS,
+    output:
+        graphs="results/graphs/{study}/{batch}.npz",
+    log:
+        "results/logs/learn/{study}/{batch}.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(60),
+    params:
+        methods=setting("methods"),
+        options=lambda wildcards: STUDIES[wildcards.study].options,
+        library=learners_hash,
+    script:
+        "../scripts/learn.py"

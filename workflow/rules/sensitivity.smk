@@ -1,0 +1,35 @@
+rule judge_sensitivity:
+    input:
+        tables=[f"results/tables/{study.name}.csv" for study in SENSITIVITY],
+    output:
+        table="results/tables/sensitivity.csv",
+    log:
+        "results/logs/judge_sensitivity.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        settings=[study.setting for study in SENSITIVITY],
+        library=LIBRARY,
+    script:
+        "../scripts/judge_sensitivity.py"
+
+
+rule plot_sensitivity:
+    input:
+        table="results/tables/sensitivity.csv",
+    output:
+        **figure_files(["sensitivity"], "Verdicts"),
+    log:
+        "results/logs/plot/sensitivity.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        library=LIBRARY,
+    script:
+        "../scripts/plot_table.py"

@@ -1,0 +1,36 @@
+rule gather:
+    input:
+        batches=measured_batches,
+    output:
+        table="results/tables/{study}.csv",
+    log:
+        "results/logs/gather/{study}.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        columns=lambda wildcards: STUDIES[wildcards.study].columns,
+        library=LEARNERS,
+    script:
+        "../scripts/gather.py"
+
+
+rule paired_tests:
+    input:
+        table="results/tables/{study}.csv",
+    output:
+        table="results/tables/{study}_paired.csv",
+    log:
+        "results/logs/paired_tests/{study}.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        reference=lambda wildcards: STUDIES[wildcards.study].reference,
+        library=LIBRARY,
+    script:
+        "../scripts/paired_tests.py"
