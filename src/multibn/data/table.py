@@ -22,7 +22,7 @@ Row = tuple[int, list[str]]
 """A line number and the cells on that line."""
 
 SAMPLE_ROWS = 50
-_BATCH_CELLS = 200_000
+_BATCH_ROWS = 256  # few enough that their strings stay in the CPU's cache
 
 
 @dataclass
@@ -102,10 +102,10 @@ def _title_hint(sample: list[Row]) -> str:
 def _collect(
     rows: Iterator[Row], width: int, source: str, hint: str
 ) -> tuple[list[Any], Sequence[int]]:
-    """Pack the rows into Arrow columns, a batch at a time: Python's strings are 8 times larger."""
+    """Pack the rows into Arrow columns, which take far less memory than strings."""
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     lines = array("q")
-    while batch := list(islice(rows, max(256, _BATCH_CELLS // width))):
+    while batch := list(islice(rows, _BATCH_ROWS)):
         flat: list[str] = []
         for line, cells in batch:
             lines.append(line)
