@@ -140,6 +140,11 @@ def test_the_targets_may_also_be_named_as_the_context(frame):
     assert data.sizes.tolist() == [40, 20]
 
 
+def test_a_forgotten_column_of_targets_is_pointed_out(frame):
+    with pytest.warns(DataWarning, match="'ko' names variables.*--targets"):
+        read(frame.assign(ko=["control", "flag", "count"] * 20))
+
+
 def test_rows_without_targets_are_never_assumed_silently(frame):
     with pytest.warns(DataWarning, match="'NA' in column 'ko' is read as no target"):
         read(frame.assign(ko=["NA", "NA", "flag"] * 20), targets="ko")

@@ -99,7 +99,7 @@ ROWS = "low,1\nhigh,2\nhigh,1\nlow,2\n" * 6
     ("content", "message"),
     [
         ("a,a\n" + ROWS, "line 1: duplicate column name 'a'"),
-        ("a,b\nx,1\n\ny\nx,2\n", "line 4 is ragged: the header has 2 cells and it has 1"),
+        ("a,b\nx,1\n\ny\nx,2\n", "line 4 is ragged: its width is 1, and the header's is 2"),
         ("a,b\nx,1\ny,2,3\nx,2\n", "line 3 is ragged"),
         ("a,b\nx,1,5\nx,2,5\ny,2,5\n", "line 2 is ragged"),
         ('a,b\nx,1\ny,"2\nx,2\n', "line 3 has a quote that never closes"),
@@ -108,6 +108,7 @@ ROWS = "low,1\nhigh,2\nhigh,1\nlow,2\n" * 6
         (("a,b\n" + ROWS) * 2, "header .* looks like a row of data"),
         ("a,b\nlevel,mm\n" + ROWS, "line 2 shares no value"),
         ("a,b\n" + ROWS + "Total,36\n", "line 26 shares no value"),
+        ("a,b\n1;2\n2;3\n", "line 2 is ragged"),
         ("a|b\n1|2\n2|1\n", "only one column"),
         ("a,b\n1,2\n", "fewer than 2 rows"),
         ("a,b\n", "fewer than 2 rows"),
@@ -123,6 +124,11 @@ def test_measurements_without_a_header_are_refused(write):
     rows = "".join(f"{k * 7 % 50 / 10},{k * 11 % 53 / 10}\n" for k in range(3, 60))
     with pytest.raises(InputError, match="looks like a row of data"):
         read(write(rows), bins=2)
+
+
+def test_other_separators_may_occur_within_cells(write):
+    assert read(write("a;x,b,c\n1;2,u,v\n2;3,v,u\n")).variables == ["a;x", "b", "c"]
+    assert read(write("dose, mg;b\n" + "1,5;x\n2,5;y\n" * 4)).states["dose, mg"] == ["1.5", "2.5"]
 
 
 def test_names_may_look_like_values(write):

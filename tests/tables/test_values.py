@@ -45,6 +45,19 @@ def test_one_value_has_one_state_across_tables(frame, write):
     assert data.to_frame("a").equals(data.to_frame("b"))
 
 
+def test_booleans_agree_with_ones_and_zeros_but_other_spellings_are_pointed_out(frame):
+    data = read([frame, frame.astype({"flag": int})])
+    assert data.to_frame("1").equals(data.to_frame("2"))
+    with pytest.warns(DataWarning, match="'flag' of table '2' shares no value"):
+        read([frame, frame.assign(flag=["yes", "no"] * 30)])
+
+
+@pytest.mark.parametrize("table", [np.eye(3), None, [], pd.DataFrame({"a": [[1], [2]]})])
+def test_what_is_no_table_is_refused(table):
+    with pytest.raises(InputError, match=r"path or a DataFrame|no table|holds lists"):
+        read(table)
+
+
 def test_numbers_and_punctuation_are_names(write):
     table = pd.DataFrame([[0, 1, 0], [1, 0, 1], [1, 1, 0]], columns=[7, "a,b; c", "<$x$>"])
     assert read(table).variables == read(write(table)).variables == ["7", "<$x$>", "a,b; c"]

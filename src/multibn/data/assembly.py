@@ -28,6 +28,7 @@ def assemble(tables: Tables, options: ReadingOptions) -> Dataset:
         name: load_values(stack, name, options.bins, name in roles.cuts) for name in roles.variables
     }
     checks.refuse_rows_that_are_not_data(stack, values, options.skip_rows == 0)
+    stack.notes += checks.doubtful_columns(stack, values)
     counters = [name for name, column in values.items() if checks.is_counter(column)]
     interventions, indicators = _read_targets(stack, roles, options, values)
 

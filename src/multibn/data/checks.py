@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
 from multibn.data.column import Column
-from multibn.data.dataset import Dataset
+from multibn.data.dataset import MAX_STATES, Dataset
 from multibn.data.labels import NOT_AVAILABLE, is_number, plain
 from multibn.data.names import listed
 from multibn.data.stack import Stack
@@ -69,6 +69,40 @@ def doubtful_labels(name: str, labels: list[str]) -> Iterator[str]:
             f"{label!r} in column {name!r} is read as a value like any other: "
             f"pass --missing {label} if it marks missing ones"
         )
+
+
+def doubtful_columns(stack: Stack, values: Mapping[str, Values]) -> Iterator[str]:
+    columns = {name: own for name, own in values.items() if isinstance(own, Column)}
+    naming = [name for name, column in columns.items() if _names_variables(column, values)]
+    if len(naming) == 1:
+        yield f"column {naming[0]!r} names variables: if they are targets, pass it to --targets"
+    if len(stack.tables) > 1:
+        origins = stack.origins()
+        for name, column in columns.items():
+            if (odd := _table_with_states_of_its_own(column, origins)) is not None:
+                yield (
+                    f"column {name!r} of {stack.tables[odd].source} shares no value with the "
+                    "other tables: check that they spell its states alike"
+                )
+
+
+def _names_variables(column: Column, variables: Collection[str]) -> bool:
+    """Whether all labels do, apart from one for the controls."""
+    named = [label for label in column.labels if label in variables and not is_number(label)]
+    return 0 < len(named) == len(column.labels) - 1
+
+
+def _table_with_states_of_its_own(column: Column, origins: Column) -> str | None:
+    if len(column.labels) > MAX_STATES:
+        return None
+    seen = np.zeros((len(origins.labels), len(column.labels)), bool)
+    seen[origins.codes, column.codes] = True
+    seen &= np.array(column.labels) != ""
+    # A table with one state may be a knock-out.
+    seen[seen.sum(axis=1) < 2] = False
+    alone = seen.any(axis=1) & ~(seen & (seen.sum(axis=0) > 1)).any(axis=1)
+    odd = np.flatnonzero(alone)
+    return origins.labels[odd[-1]] if len(odd) and seen.any(axis=1).sum() > 1 else None
 
 
 def is_counter(values: Values) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from multibn.data.table import SAMPLE_ROWS, Row, Table, from_rows
 from multibn.errors import InputError
 
-# Commas come late because they occur in numbers too, and spaces last because they occur anywhere.
+# In a tie the first wins: commas occur in numbers too, and spaces anywhere.
 _SEPARATORS = "\t;, "
 
 
@@ -42,19 +42,19 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
 
 
 def _choose_separator(head: list[str]) -> str:
-    """The first under which the header is as wide as most rows, give or take one cell."""
-    splitting = []
+    """One under which the header is as wide as most rows, or else one that splits most rows."""
+    merits = {}
     for separator in _SEPARATORS:
         try:
             widths = [len(cells) for cells in _split(head, separator) if "".join(cells).strip()]
         except csv.Error:
             continue
         usual = Counter(widths[1:] or widths or [0]).most_common(1)[0][0]
-        if usual > 1 and widths[0] > 1 and abs(usual - widths[0]) <= 1:
-            return separator
         if usual > 1:
-            splitting.append(separator)
-    return splitting[0] if splitting else ","
+            # Row names and trailing separators make a difference of one cell.
+            fits = widths[0] > 1 and abs(usual - widths[0]) <= 1
+            merits[separator] = (fits, separator != " ", usual == widths[0], usual * fits)
+    return max(merits, key=merits.__getitem__, default=",")
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

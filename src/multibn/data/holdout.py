@@ -92,8 +92,8 @@ def _read_variable(stack: Stack, name: str, states: Sequence[str], was_cut: bool
 
 def _holds_bins(stack: Stack, name: str, states: Sequence[str]) -> bool:
     """Whether the rows are already cut, as those of `Dataset.to_frame` are."""
-    first = next(iter(stack.tables.values())).cells.get(name, [])[:100]
-    return len(first) > 0 and not set(states).isdisjoint(Column.of(first).labels)
+    table = next(table for table in stack.tables.values() if name in table.cells)
+    return not set(states).isdisjoint(table.column(name, 100).labels)
 
 
 def _as_trained(stack: Stack, name: str, column: Column, known: Sequence[str]) -> Column:

@@ -12,6 +12,8 @@ from multibn.data.spreadsheet import unguard
 NOT_AVAILABLE = frozenset({"NA", "NaN", "nan", "NAN"})
 """Missing values in a column of numbers. In a column of text they are states."""
 
+_BOOLEANS = {"true": "1", "false": "0"}
+
 # The lengths keep every match within the range of a float.
 is_number = re.compile(r"[+-]?(\d{1,99}(\.\d*)?|\.\d+)([eE][+-]?[01]?\d{1,2})?", re.ASCII).fullmatch
 
@@ -43,9 +45,8 @@ def plain(label: str) -> str:
 
 
 def identity(label: str) -> str:
-    """What two labels share if they are one value: Excel's TRUE is Python's True."""
-    lower = label.lower()
-    return lower if lower in ("true", "false") else plain(label)
+    """What two labels share if they are one value: Excel's TRUE is Python's True, and 1."""
+    return _BOOLEANS.get(label.lower()) or plain(label)
 
 
 def all_numbers(labels: Collection[str]) -> bool:

@@ -3,10 +3,12 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from io import IOBase
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from multibn.data.cells import Source, open_table, read_cells
@@ -20,13 +22,15 @@ from multibn.errors import InputError
 
 Tables: TypeAlias = Source | Iterable[Source] | Mapping[Any, Source]
 
+_NOT_LISTS = (str, bytes, IOBase, np.ndarray, pd.Series, pd.DataFrame)
+
 
 def name_sources(tables: Tables) -> dict[str, Source]:
     """Name each table by its key, its file's stem, or its position in a list."""
     if isinstance(tables, Mapping):
         names, sources = [spell(key) for key in tables], list(tables.values())
     else:
-        if isinstance(tables, str | pd.DataFrame) or not isinstance(tables, Iterable):
+        if isinstance(tables, _NOT_LISTS) or not isinstance(tables, Iterable):
             tables = [tables]
         sources = list(tables)
         names = _short_names(sources)

@@ -105,7 +105,7 @@ class Stack:
             return None
         if any(table.semicolons for table in self.tables.values()):
             return None
-        if not any(len(Column.of(cells[:256]).labels) > MAX_LEVELS for cells in columns):
+        if not any(len(t.column(name, 256).labels) > MAX_LEVELS for t in self.tables.values()):
             return None
         parts = [part for part in map(_parse_floats, columns) if part is not None]
         if len(parts) < len(columns):
@@ -156,7 +156,7 @@ class Stack:
 
 def _merge_booleans(column: Column) -> Column:
     labels = column.labels
-    if len(labels) > 8 or any(label.lower() not in ("true", "false", "") for label in labels):
+    if any(identity(label) not in ("1", "0", "") for label in labels):
         return column
     spelling = {identity(label): label for label in sorted(labels, reverse=True)}
     return column.relabel([spelling[identity(label)] for label in labels])

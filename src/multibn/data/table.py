@@ -39,13 +39,14 @@ class Table:
     def __len__(self) -> int:
         return len(self.index)
 
-    def column(self, name: str) -> Column:
+    def column(self, name: str, rows: int | None = None) -> Column:
+        """The whole column, or its first rows."""
         try:
-            return Column.of(self.cells[name])
+            return Column.of(self.cells[name] if rows is None else self.cells[name][:rows])
         except (TypeError, NotImplementedError):
             raise InputError(
                 f"column {name!r} of {self.source} holds lists or other objects: "
-                f"leave it out with --ignore"
+                "leave it out with --ignore"
             ) from None
 
     def add_constant(self, name: str, label: str) -> None:
@@ -76,7 +77,7 @@ def from_rows(rows: Iterator[Row], source: str) -> Table:
     (line, header), body = sample[0], sample[1:]
     place, hint = f"{source}, line {line}", _title_hint(sample)
     names = [spell(name) for name in header]
-    if body and all(len(cells) == len(names) + 1 for _, cells in body) and _has_row_names(body):
+    if _has_row_names(len(names), body):
         names.insert(0, "")
     while not names[-1]:
         names.pop()
@@ -84,8 +85,10 @@ def from_rows(rows: Iterator[Row], source: str) -> Table:
     return Table(source, _name_columns(names, cells, place, hint), pd.RangeIndex(len(lines)), lines)
 
 
-def _has_row_names(body: list[Row]) -> bool:
+def _has_row_names(width: int, body: list[Row]) -> bool:
     """R's write.table leaves the row names out of the header. They never repeat."""
+    if width < 2 or any(len(cells) != width + 1 for _, cells in body):
+        return False
     distinct = len({cells[0] for _, cells in body}) == len(body)
     return distinct and any(cells[-1].strip() for _, cells in body)
 
@@ -122,7 +125,7 @@ def _fit(cells: list[str], width: int, source: str, line: int, hint: str) -> lis
     if len(cells) > width and not "".join(cells[width:]).strip():
         return cells[:width]
     raise InputError(
-        f"{source}, line {line} is ragged: the header has {width} cells and it has {len(cells)}"
+        f"{source}, line {line} is ragged: its width is {len(cells)}, and the header's is {width}"
         + (hint or "; mend that line or the header")
     )
 

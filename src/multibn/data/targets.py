@@ -62,8 +62,8 @@ def _parse(cell: str, known: Collection[str], controls: Collection[str]) -> Sett
             name = match_name(name if name in known else plain(name), known, "target")
         except InputError as error:
             raise InputError(
-                f"{error} (a target must be a variable; name a label for no target with --control, "
-                "and a treatment with --unmeasured)"
+                f"{error} (targets are variables, joined by ';'; name a label for no target with "
+                "--control, and a treatment with --unmeasured)"
             ) from None
         if settings.setdefault(name, setting) != setting:
             raise InputError(f"{cell!r} gives {name!r} two settings")

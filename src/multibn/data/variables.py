@@ -116,7 +116,8 @@ def complete_rows(stack: Stack, values: dict[str, Values], *, most_dropped: floa
     finding = f"{dropped:,} of {stack.size:,} rows"
     if dropped > most_dropped * stack.size or dropped == stack.size:
         raise InputError(
-            f"{finding} have missing values ({tally}): leave out the worst columns with --ignore"
+            f"{finding} have missing values ({tally}): leave out the worst columns with --ignore, "
+            "or name a column of targets with --targets"
         )
     stack.notes.append(f"dropped {finding} with missing values: {tally}")
     return complete
