@@ -1,0 +1,1 @@
+"""Compiled counting, tests and scores. Importing any of these modules imports Numba."""

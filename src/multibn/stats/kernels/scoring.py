@@ -1,0 +1,221 @@
+"""BDeu and BIC, as scores of sets of variables.
+
+Under either, a family's score is L(child and parents) − L(parents), where L sums a term over the
+cells of a set's table. So families share cached sets. The terms are added as fixed-point
+integers: a sum then does not depend on the order of the cells, and equivalent DAGs tie exactly.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from multibn.arrays import Floats, Ints, Words
+from multibn.stats.kernels.bitsets import (
+    Index,
+    Walk,
+    bitsets_pay,
+    count_states,
+    new_walk,
+    next_cell,
+    select_rows,
+    table_cells,
+)
+from multibn.stats.kernels.grouping import Groups, group_rows, new_groups
+from multibn.stats.kernels.jit import entry, inline, inner
+from multibn.stats.kernels.special import log_gamma_large, n_log_n
+
+_UNIT = 2.0**32
+_MEMO_TABLES = 257  # A prime above any number of states, so that one call's tables never clash.
+_MEMO_COUNTS = 512
+_UNKNOWN = -(2**62)
+
+
+class Memo(NamedTuple):
+    """BDeu's terms for small counts, in the tables of recent sizes."""
+
+    priors: Floats  # The prior count of a cell.
+    log_gammas: Floats  # ln Γ of it.
+    terms: Ints
+
+
+class Cache(NamedTuple):
+    """Set scores by a 128-bit Zobrist hash: one half picks the slot and the other is stored.
+
+    A new entry replaces the one in its slot, which costs time but never changes a score.
+    """
+
+    variable_hashes: Words
+    source_hashes: Words
+    tags: Words
+    scores: Floats
+
+
+class Scorer(NamedTuple):
+    """One thread's scores. A source is a choice of rows, as ascending spans."""
+
+    rows: Index
+    walk: Walk
+    groups: Groups
+    spans: Ints  # Source s is spans[span_starts[s]:span_starts[s + 1]].
+    span_starts: Ints
+    sizes: Ints
+    ess: float  # 0 stands for BIC.
+    memo: Memo
+    cache: Cache
+    counts: Ints
+    work: Ints
+    values: Floats
+
+
+def new_scorer(index: Index, sources: list[list[tuple[int, int]]], ess: float) -> Scorer:
+    variables, rows = index.codes.shape
+    slots = 1 << min(22, (4 * len(sources) * variables * (variables + 16)).bit_length())
+    hashes = np.random.PCG64(0).random_raw((variables + len(sources), 2))
+    return Scorer(
+        index,
+        new_walk(index),
+        new_groups(rows),
+        np.array([span for spans in sources for span in spans], dtype=np.int64).reshape(-1, 2),
+        np.cumsum([0, *map(len, sources)]),
+        np.array([sum(stop - start for start, stop in spans) for spans in sources], dtype=np.int64),
+        float(ess),
+        Memo(
+            np.zeros(_MEMO_TABLES),
+            np.zeros(_MEMO_TABLES),
+            np.empty((_MEMO_TABLES, _MEMO_COUNTS), dtype=np.int64),
+        ),
+        Cache(hashes[:variables], hashes[variables:], np.zeros(slots, np.uint64), np.empty(slots)),
+        np.zeros(256, dtype=np.int64),
+        np.empty((3, variables), dtype=np.int64),
+        np.empty((2, variables)),
+    )
+
+
+@entry
+def family_score(scorer: Scorer, source: int, family: Ints) -> float:
+    """The score of `family[-1]` given the variables before it."""
+    if not scorer.sizes[source]:
+        return 0.0
+    return _set_score(scorer, source, family) - _set_score(scorer, source, family[:-1])
+
+
+@inner
+def add_extensions(scorer: Scorer, source: int, family: Ints, others: Ints, out: Floats) -> None:
+    """Add to `out[x]` the family's score with x as one more parent, for each x of `others`."""
+    if scorer.sizes[source]:
+        _extend(scorer, source, family, others, scorer.values[0])
+        _extend(scorer, source, family[:-1], others, scorer.values[1])
+        for x in others:
+            out[x] += scorer.values[0, x] - scorer.values[1, x]
+
+
+@inline
+def _set_score(scorer: Scorer, source: int, columns: Ints) -> float:
+    if len(columns):
+        _extend(scorer, source, columns[:-1], columns[-1:], scorer.values[0])
+        return scorer.values[0, columns[-1]]
+    size = scorer.sizes[source]
+    term = _term(scorer.memo, _open_memo(scorer, 1.0, 1), size)
+    return term / _UNIT - _penalty(scorer, source, 1.0)
+
+
+@inner
+def _extend(scorer: Scorer, source: int, columns: Ints, others: Ints, out: Floats) -> None:
+    """Set `out[x]` to L(columns and x) for each x of `others`, from the cache where it can."""
+    cache, unknown = scorer.cache, 0
+    hashes, wrap = cache.variable_hashes, np.uint64(len(cache.tags) - 1)
+    slot, tag = cache.source_hashes[source, 0], cache.source_hashes[source, 1]
+    for column in columns:
+        slot, tag = slot ^ hashes[column, 0], tag ^ hashes[column, 1]
+    for x in others:
+        if cache.tags[(slot ^ hashes[x, 0]) & wrap] == tag ^ hashes[x, 1]:
+            out[x] = cache.scores[(slot ^ hashes[x, 0]) & wrap]
+        else:
+            scorer.work[0, unknown] = x
+            unknown += 1
+    if unknown:
+        _count(scorer, source, columns, scorer.work[0, :unknown], out)
+        for x in scorer.work[0, :unknown]:
+            cache.tags[(slot ^ hashes[x, 0]) & wrap] = tag ^ hashes[x, 1]
+            cache.scores[(slot ^ hashes[x, 0]) & wrap] = out[x]
+
+
+@inner
+def _count(scorer: Scorer, source: int, columns: Ints, others: Ints, out: Floats) -> None:
+    """Visit each cell of the columns' table once, and split it by each of the others."""
+    index, memo, counts = scorer.rows, scorer.memo, scorer.counts
+    sums, tables = scorer.work[1], scorer.work[2]
+    spans = scorer.spans[scorer.span_starts[source] : scorer.span_starts[source + 1]]
+    cells, residue, passes = table_cells(index.states, columns), 1, 0
+    for column in columns:
+        residue = residue * index.states[column] % _MEMO_TABLES
+    for x in others:
+        states = index.states[x]
+        sums[x], tables[x] = 0, _open_memo(scorer, cells * states, residue * states)
+        passes += states - 1
+    low, high = select_rows(scorer.walk, spans)
+    # Sorting is paid for once, and after that a scan costs about a third of it.
+    scans = scorer.sizes[source] * (len(others) + 2) // 3
+    if bitsets_pay(len(columns), cells * (passes + 1), high - low, scans):
+        size = 0
+        while True:
+            size = next_cell(index, scorer.walk, columns, low, high, size > 0)
+            if not size:
+                break
+            for x in others:
+                count_states(index, scorer.walk.masks, len(columns), size, x, low, high, counts)
+                for state in range(index.states[x]):
+                    sums[x] += _term(memo, tables[x], counts[state])
+                    counts[state] = 0
+    else:
+        groups = scorer.groups
+        count = group_rows(groups, index.codes, index.states, columns, spans)
+        for x in others:
+            codes = index.codes[x]
+            for group in range(count):
+                rows = groups.rows[groups.ends[group] : groups.ends[group + 1]]
+                for row in rows:
+                    counts[codes[row]] += 1
+                for state in range(index.states[x] if len(rows) else 0):
+                    sums[x] += _term(memo, tables[x], counts[state])
+                    counts[state] = 0
+    for x in others:
+        out[x] = sums[x] / _UNIT - _penalty(scorer, source, cells * index.states[x])
+
+
+@inline
+def _penalty(scorer: Scorer, source: int, cells: float) -> float:
+    return 0.0 if scorer.ess else 0.5 * math.log(scorer.sizes[source]) * cells
+
+
+@inline
+def _open_memo(scorer: Scorer, cells: float, residue: int) -> int:
+    """Make room for the terms of a table with so many cells, and return its place."""
+    memo, table = scorer.memo, residue % _MEMO_TABLES
+    prior = max(scorer.ess / cells, 1e-300) if scorer.ess else -1.0
+    if memo.priors[table] != prior:
+        memo.priors[table], memo.log_gammas[table] = prior, math.lgamma(abs(prior))
+        memo.terms[table, 0] = 0
+        for count in range(1, _MEMO_COUNTS):
+            memo.terms[table, count] = _UNKNOWN
+    return table
+
+
+@inline
+def _term(memo: Memo, table: int, count: int) -> int:
+    """ln Γ(prior + count) − ln Γ(prior) for BDeu, and count · ln(count) for BIC, in fixed point."""
+    small = count < _MEMO_COUNTS
+    term = memo.terms[np.uint64(table), np.uint64(count)] if small else _UNKNOWN
+    if term != _UNKNOWN:
+        return term
+    prior = memo.priors[table]
+    if prior < 0:
+        value = n_log_n(count)
+    else:
+        value = math.lgamma(prior + count) if small else log_gamma_large(prior + count)
+        value -= memo.log_gammas[table]
+    term = int(np.rint(value * _UNIT))
+    if small:
+        memo.terms[table, count] = term
+    return term
