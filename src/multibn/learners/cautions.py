@@ -1,0 +1,59 @@
+"""Whether a method suits the data."""
+
+import numpy as np
+
+from multibn.data.dataset import Dataset
+from multibn.data.names import listed
+from multibn.errors import InputError
+from multibn.stats.pools import basic_pools, s_merging_pools
+
+_STRONG_AUTOCORRELATION = 0.5
+_PROBED_ROWS = 512
+_MANY_EXPERIMENTS = 20
+_TINY_EXPERIMENT = 100
+
+
+def ignored_targets(data: Dataset, method: str) -> list[str]:
+    if not data.has_targets:
+        return []
+    return [f"{method} ignores the targets given: --method order-search uses them"]
+
+
+def s_merging_cautions(data: Dataset) -> list[str]:
+    if not data.has_targets:
+        raise InputError(
+            "s-merging pools experiments by their targets, and none is given: name them with "
+            "--targets, or use --method basic"
+        )
+    warnings, sizes = [], data.sizes[data.sizes > 0]
+    if len(s_merging_pools(data)) == len(basic_pools(data)):
+        warnings.append(
+            "s-merging has nothing to pool, as no two experiments differ in at most one "
+            "intervention: --method order-search uses all rows"
+        )
+    if len(sizes) >= _MANY_EXPERIMENTS and np.median(sizes) < _TINY_EXPERIMENT:
+        warnings.append(
+            f"s-merging has little power in {len(sizes)} experiments of about "
+            f"{np.median(sizes):.0f} rows: --method order-search uses all rows together"
+        )
+    return warnings
+
+
+def dependent_rows(data: Dataset) -> list[str]:
+    """Warn when the lag-1 correlation of codes is strong in the first rows of the contexts."""
+    products, squares, pairs = np.zeros(len(data.variables)), np.zeros(len(data.variables)), 0
+    for context in np.flatnonzero(data.sizes > 10):
+        rows = data.block(context)[:, :_PROBED_ROWS].astype(float)
+        rows -= rows.mean(axis=1, keepdims=True)
+        products += np.einsum("vr,vr->v", rows[:, 1:], rows[:, :-1])
+        squares += np.einsum("vr,vr->v", rows, rows)
+        pairs += rows.shape[1] - 1
+    # Among few rows, or in a variable that hardly ever changes, chance alone gets that far.
+    strong = (products > _STRONG_AUTOCORRELATION * squares) & (squares > 8) & (pairs >= 50)
+    if not strong.any():
+        return []
+    names = listed([data.variables[variable] for variable in np.flatnonzero(strong)], 4)
+    return [
+        f"neighbouring rows are strongly autocorrelated in {names}, but PC's tests assume "
+        "independent rows: a time series gets too many edges (a sorted table is harmless)"
+    ]

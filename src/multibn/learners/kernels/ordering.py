@@ -1,0 +1,79 @@
+"""Local search over orders of the variables: move each to its best position."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from multibn.arrays import Bools, Floats, Ints
+from multibn.learners.kernels.parent_trees import Forest, best_score, choose_parents
+from multibn.stats.kernels.jit import entry, inline
+from multibn.stats.kernels.scoring import Scorer
+
+
+class Ordering(NamedTuple):
+    order: Ints
+    dag: Bools  # The DAG that the order implies, once it is improved.
+    before: Bools
+    totals: Floats
+    least_gain: float
+
+
+def new_ordering(order: Ints, rows: int) -> Ordering:
+    variables = len(order)
+    dag, before = np.zeros((variables, variables), dtype=bool), np.zeros(variables, dtype=bool)
+    return Ordering(order, dag, before, np.zeros(variables), 1e-9 * max(1000, rows))
+
+
+@entry
+def improve(scorer: Scorer, forest: Forest, ordering: Ordering, turns: Ints) -> float:
+    """Move the variables, in their turns, until a whole round gains nothing. Return the score."""
+    settled = turn = 0
+    while settled < len(turns):
+        settled = 1 if _move(scorer, forest, ordering, turns[turn]) else settled + 1
+        turn = (turn + 1) % len(turns)
+    before, total = ordering.before, 0.0
+    for variable in range(len(before)):
+        before[variable] = False
+    for child in ordering.order:
+        score, parents = choose_parents(scorer, forest, child, before)
+        for parent in parents:
+            ordering.dag[parent, child] = True
+        total += score
+        before[child] = True
+    return total
+
+
+@inline
+def _move(scorer: Scorer, forest: Forest, ordering: Ordering, variable: int) -> bool:
+    """Take the variable out and put it back where the order scores best. Say if that gained."""
+    order, before, totals = ordering.order, ordering.before, ordering.totals
+    origin = 0
+    for position in range(len(order)):
+        before[position] = False
+        if order[position] == variable:
+            origin = position
+    for position in range(origin, len(order) - 1):
+        order[position] = order[position + 1]
+    # Passing a variable takes ours out of its choice of parents, and adds it to ours.
+    passed, earliest, latest = 0.0, 0, len(order) - 1
+    for position in range(len(order)):
+        totals[position] = passed + best_score(scorer, forest, variable, before)
+        other = order[position]
+        if position == latest or forest.required[variable, other]:
+            latest = position
+            break
+        if forest.required[other, variable]:
+            earliest = position + 1
+        passed += best_score(scorer, forest, other, before)
+        before[variable] = True
+        passed -= best_score(scorer, forest, other, before)
+        before[variable], before[other] = False, True
+    best, target = -math.inf, origin
+    for position in range(earliest, latest + 1):
+        if totals[position] > max(best, totals[origin]) + ordering.least_gain:
+            best, target = totals[position], position
+    for position in range(len(order) - 1, target, -1):
+        order[position] = order[position - 1]
+    order[target] = variable
+    return target != origin

@@ -1,0 +1,97 @@
+"""Other people's learners: `f(data, *, seed, **options)`, returning a table like edges.csv."""
+
+import importlib
+import importlib.util
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from multibn.data.dataset import SHARED, Dataset
+from multibn.errors import InputError
+from multibn.graphs.dag import is_acyclic
+from multibn.graphs.essential import essential_graph, extend
+from multibn.learners.learned import Learned
+from multibn.learners.options import KEYWORDS, Options
+
+_OURS = ("seed", "threads", "bootstrap", "block_length")
+
+
+def load_function(name: str) -> Callable[..., Any]:
+    """Import `package.module:function` or `file.py:function`."""
+    place, _, attribute = name.rpartition(":")
+    try:
+        module = (
+            _import_file(Path(place)) if place.endswith(".py") else importlib.import_module(place)
+        )
+    except Exception as error:
+        raise InputError(
+            f"cannot load the method {name!r}: {type(error).__name__}: {error}"
+        ) from error
+    function = getattr(module, attribute, None)
+    if not callable(function):
+        raise InputError(f"cannot load the method {name!r}: {place} has no function {attribute!r}")
+    return function
+
+
+def _import_file(path: Path) -> Any:
+    spec = importlib.util.spec_from_file_location(f"multibn_learner_{path.stem}", path)
+    assert spec and spec.loader  # A .py file always has them.
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def call_function(
+    function: Callable[..., Any], name: str, data: Dataset, options: Options
+) -> Learned:
+    """Pass on the seed, the function's own options, and those of ours that the user changed."""
+    defaults = Options()
+    keywords = {
+        keyword: getattr(options, keyword)
+        for keyword in KEYWORDS
+        if keyword not in _OURS and getattr(options, keyword) != getattr(defaults, keyword)
+    }
+    keywords |= {"seed": options.seed, **options.extra}
+    try:
+        inspect.signature(function).bind(data, **keywords)
+    except TypeError as error:
+        raise InputError(f"cannot call the method {name!r}: {error}") from error
+    edges = function(data, **keywords)
+    try:
+        return _from_edges(edges, data)
+    except InputError as error:
+        raise InputError(f"the method {name!r} returned bad edges: {error}") from error
+
+
+def _from_edges(edges: Any, data: Dataset) -> Learned:
+    if not {"from", "to"} <= set(getattr(edges, "columns", ())):
+        raise InputError("expected a DataFrame with the columns context, from, to and directed")
+    contexts = [str(context) for context in edges.get("context", [SHARED] * len(edges))]
+    shared = set(contexts) <= {SHARED}
+    graphs = np.zeros((1 if shared else len(data.contexts), *[len(data.variables)] * 2), dtype=bool)
+    spelled = graphs.copy()
+    flags = edges.get("directed", [True] * len(edges))
+    for context, source, target, flag in zip(
+        contexts, edges["from"], edges["to"], flags, strict=True
+    ):
+        if str(flag).lower() not in ("true", "false", "1", "0"):
+            raise InputError(f"`directed` must be true or false, not {flag!r}")
+        where = slice(None) if context == SHARED else data.context_index(context)
+        a, b = data.variable_index(source), data.variable_index(target)
+        if a == b:
+            raise InputError(f"{source!r} is joined to itself")
+        graphs[where, a, b] = spelled[where, a, b] = True
+        graphs[where, b, a] |= str(flag).lower() in ("false", "0")
+    if not all(is_acyclic(graph & ~graph.T) for graph in graphs):
+        raise InputError("the directed edges form a cycle")
+    dags = []
+    for graph, arcs in zip(graphs, spelled, strict=True):
+        dag = extend(graph)[0]
+        # Keep the learner's own DAG, unless its undirected edges are just listed either way round.
+        same_class = is_acyclic(arcs) and (essential_graph(arcs) == essential_graph(dag)).all()
+        dags.append(arcs if same_class else dag)
+    return Learned(graphs, np.array(dags), shared)

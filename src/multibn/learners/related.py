@@ -1,0 +1,94 @@
+"""The four methods for related contexts: one search with different inputs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from multibn.arrays import Bools
+from multibn.data.dataset import Dataset
+from multibn.errors import InputError
+from multibn.graphs.essential import essential_graph
+from multibn.graphs.metagraph import Link, complete
+from multibn.learners.joint import search_jointly, split_metagraph
+from multibn.learners.knowledge import Knowledge, knowledge_of
+from multibn.learners.learned import Learned
+from multibn.learners.options import Options
+from multibn.learners.tuning import best_setting, context_scorer, cross_validate, decays_to_try
+from multibn.learners.work import Progress
+from multibn.stats.kernels.scoring import Scorer
+from multibn.stats.scores import dag_score, new_scorer
+
+MAX_PAIRS = 100_000_000
+"""The most that contexts × variables² may be: the search keeps a gain for each."""
+
+
+def smooth(data: Dataset, options: Options, progress: Progress) -> Learned:
+    return _smoothed(data, data.links, options, progress)
+
+
+def multitask(data: Dataset, options: Options, progress: Progress) -> Learned:
+    contexts = len(data.contexts)
+    return _smoothed(data, complete(contexts, 1 / max(contexts - 1, 1)), options, progress)
+
+
+def independent(data: Dataset, options: Options, progress: Progress) -> Learned:
+    return _smoothed(data, [], replace(options, smoothing=0, sharing=0), progress)
+
+
+def pooled(data: Dataset, options: Options, progress: Progress) -> Learned:
+    """The method `global`."""
+    knowledge = knowledge_of(data, options)
+    scorer = new_scorer(data, [[(0, data.codes.shape[1])]], options.score or "bdeu", options.ess)
+    dags = search_jointly(scorer, split_metagraph(1, [], "joint"), 0, knowledge, progress)
+    diagnostics = {"score": dag_score(scorer, 0, dags[0])}
+    return Learned(_essential(dags, knowledge), dags, True, diagnostics=diagnostics)
+
+
+def _smoothed(
+    data: Dataset, links: Sequence[Link], options: Options, progress: Progress
+) -> Learned:
+    contexts, variables = len(data.contexts), len(data.variables)
+    if contexts * variables**2 > MAX_PAIRS:
+        raise InputError(
+            f"{contexts} contexts × {variables}² variables is over the limit of {MAX_PAIRS:,} for "
+            "a graph per context: choose fewer with --variables, or use --method global"
+        )
+    knowledge, parts = knowledge_of(data, options), split_metagraph(contexts, links, options.moves)
+    grid = sorted(set(options.smoothing_grid)) if links else [0.0]
+    smoothings = [
+        float(value) for value in (grid if options.smoothing == "cv" else [options.smoothing])
+    ]
+    decays = decays_to_try(data, options)
+    smoothing, decay = smoothings[0], decays[0]
+    diagnostics: dict[str, Any] = {}
+    if len(smoothings) * len(decays) > 1:
+
+        def search(scorer: Scorer, smoothing: float) -> Bools:
+            return search_jointly(scorer, parts, smoothing, knowledge)
+
+        likelihoods = cross_validate(data, search, smoothings, decays, options, progress)
+        row, column = best_setting(likelihoods)
+        smoothing, decay = smoothings[row], decays[column]
+        diagnostics["tuning"] = [
+            {
+                "smoothing": smoothings[row],
+                "sharing": decays[column],
+                "log_likelihood": float(value),
+            }
+            for (row, column), value in np.ndenumerate(likelihoods)
+        ]
+    scorer = context_scorer(data, options)
+    dags = search_jointly(scorer, parts, smoothing, knowledge, progress)
+    diagnostics["score"] = sum(dag_score(scorer, context, dag) for context, dag in enumerate(dags))
+    if links:
+        largest = max(parts, key=lambda part: len(part.contexts))
+        diagnostics |= {"smoothing": smoothing, "sharing": decay, "moves": largest.moves}
+    return Learned(_essential(dags, knowledge), dags, False, decay, diagnostics)
+
+
+def _essential(dags: Bools, knowledge: Knowledge) -> Bools:
+    known, distinct = knowledge.known, {dag.tobytes(): dag for dag in dags}
+    graphs = {key: essential_graph(dag, known=known) for key, dag in distinct.items()}
+    return np.array([graphs[dag.tobytes()] for dag in dags])

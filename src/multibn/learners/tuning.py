@@ -1,0 +1,82 @@
+"""Cross-validation on contiguous blocks of each context's rows, so that time series don't leak."""
+
+from collections.abc import Callable, Sequence
+from threading import get_ident
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from multibn.arrays import Bools, Floats, Ints
+from multibn.data.dataset import Dataset
+from multibn.learners.options import Options
+from multibn.learners.work import Progress, counted, in_threads
+from multibn.stats.fitting import borrowing_weights
+from multibn.stats.kernels.prediction import add_predictive, new_fold
+from multibn.stats.kernels.scoring import Scorer
+from multibn.stats.scores import new_scorer
+
+TIE = 1e-9
+DECAYS = (0.0, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 1.0)
+
+_SCORERS: WeakKeyDictionary[Dataset, dict[object, Scorer]] = WeakKeyDictionary()
+
+
+def held_out_spans(data: Dataset, fold: int, folds: int) -> Ints:
+    """The start and stop of the block that each context holds out."""
+    return data.offsets[:-1, None] + data.sizes[:, None] * np.array([fold, fold + 1]) // folds
+
+
+def context_scorer(data: Dataset, options: Options, fold: int | None = None) -> Scorer:
+    """Scores on each context's training rows. Its cache serves every α and method on the data."""
+    score = options.score or "bdeu"
+    key = get_ident(), score, options.ess, fold, options.folds
+    scorers = _SCORERS.setdefault(data, {})
+    if key not in scorers:
+        starts, stops = data.offsets[:-1], data.offsets[1:]
+        low, high = (stops, stops) if fold is None else held_out_spans(data, fold, options.folds).T
+        spans = [[(a, b), (c, d)] for a, b, c, d in zip(starts, low, high, stops, strict=True)]
+        scorers[key] = new_scorer(data, spans, score, options.ess)
+    return scorers[key]
+
+
+def decays_to_try(data: Dataset, options: Options) -> Sequence[float]:
+    if options.sharing != "cv":
+        return [float(options.sharing)]
+    if not data.links:
+        return [0.0]
+    # Cross-validation cannot see an empty context, whose tables would be uniform at 0.
+    return DECAYS if data.sizes.all() else DECAYS[1:]
+
+
+def cross_validate(
+    data: Dataset,
+    search: Callable[[Scorer, float], Bools],
+    smoothings: Sequence[float],
+    decays: Sequence[float],
+    options: Options,
+    progress: Progress,
+) -> Floats:
+    """The held-out log-likelihood, over all folds and contexts, for each α and decay."""
+    weights = borrowing_weights(data, decays)
+
+    def validate(fold: int) -> Floats:
+        held = np.zeros(data.codes.shape[1], dtype=bool)
+        for start, stop in held_out_spans(data, fold, options.folds):
+            held[start:stop] = True
+        rows = new_fold(data.codes, data.cardinalities, data.offsets, held, weights, options.ess)
+        scorer, totals = (
+            context_scorer(data, options, fold),
+            np.zeros((len(smoothings), len(decays))),
+        )
+        for smoothing, out in zip(smoothings, totals, strict=True):
+            add_predictive(rows, search(scorer, smoothing), out)
+        return totals
+
+    folds = in_threads(validate, range(options.folds), options.threads)
+    return np.sum(list(counted(folds, "cross-validation folds", options.folds, progress)), axis=0)
+
+
+def best_setting(likelihoods: Floats) -> tuple[int, int]:
+    """Ties go to the larger α, then the larger decay. The grids ascend."""
+    row, column = np.argwhere(likelihoods >= likelihoods.max() - TIE)[-1]
+    return int(row), int(column)
