@@ -1,0 +1,168 @@
+"""Single tests and scores, for people who build their own algorithms on them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from threading import Lock
+
+import numpy as np
+
+from multibn.data.dataset import Dataset
+from multibn.data.names import match_name
+from multibn.errors import InputError
+from multibn.learners.methods import METHODS
+from multibn.learners.options import Options
+from multibn.stats import scores
+from multibn.stats.kernels.independence import p_value
+from multibn.stats.kernels.special import chi_square_tail
+from multibn.stats.pools import POOLS
+from multibn.stats.testing import new_testers
+
+Names = str | Iterable[str]
+
+
+@dataclass(frozen=True)
+class PoolOutcome:
+    """The test within one pool. With 0 degrees of freedom it is uninformative."""
+
+    contexts: list[str]
+    statistic: float
+    df: float
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`p_value` is Holm's: the informative pools' smallest p, times their number, at most 1."""
+
+    p_value: float
+    pools: list[PoolOutcome]
+
+
+class MixtureTest:
+    """A test of Lagani et al., to hand to any constraint-based algorithm.
+
+    The object itself is the `ci_test` of pgmpy's PC, and `causal_learn()` gives the test's name
+    for causal-learn. The keywords are those of `ci_test`.
+    """
+
+    def __init__(
+        self, data: Dataset, *, method: str = "s-merging", test: str = "g2", df: str = "adjusted"
+    ) -> None:
+        options, method = Options(test=test, df=df), match_name(method, POOLS, "test method")
+        METHODS[method].check(data)
+        self._data, self._pools, self._lock = data, POOLS[method](data), Lock()
+        (self._tester,) = new_testers(data, self._pools, options.test, options.df)
+        self._keywords = {"method": method, "test": test, "df": df}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # By default pgmpy's PC sends the test to other processes.
+        return partial(MixtureTest, **self._keywords), (self._data,)
+
+    def outcome(self, x: str, y: str, given: Names = ()) -> Outcome:
+        first, second, *rest = _distinct(self._data, [x, y], given)
+        with self._lock:
+            p = p_value(self._tester, first, second, np.array(sorted(rest), dtype=np.int64), np.inf)
+            found = zip(
+                self._pools, self._tester.statistic.tolist(), self._tester.df.tolist(), strict=True
+            )
+        pools = [
+            PoolOutcome(
+                [self._data.contexts[member] for member in pool],
+                statistic,
+                df,
+                chi_square_tail(statistic, df),
+            )
+            for pool, statistic, df in found
+        ]
+        return Outcome(p, pools)
+
+    def __call__(
+        self, X: str, Y: str, Z: Names = (), significance_level: float = 0.05, **_: object
+    ) -> bool:
+        """Say whether X and Y are independent given Z, as pgmpy asks it."""
+        return self.outcome(X, Y, Z).p_value > significance_level
+
+    def causal_learn(self) -> str:
+        """Register the test with causal-learn, and return the name to give its algorithms.
+
+        Its column numbers are positions in `data.variables`, as in `data.to_frame()`.
+        """
+        from causallearn.utils.cit import CIT_Base, register_ci_test
+
+        names, outcome = self._data.variables, self.outcome
+        name = f"multibn-{id(self)}"
+
+        class Registered(CIT_Base):
+            def __init__(self, data: np.ndarray, **keywords: object) -> None:
+                if data.shape[1] != len(names):
+                    raise InputError(
+                        f"the test is for {len(names)} variables, but the array has {data.shape[1]} columns"
+                    )
+                super().__init__(data, **keywords)
+                self.method = name
+
+            def __call__(self, X: int, Y: int, condition_set: Iterable[int] | None = None) -> float:
+                given = () if condition_set is None else condition_set
+                return outcome(names[X], names[Y], [names[z] for z in given]).p_value
+
+        register_ci_test(name, Registered)
+        return name
+
+
+def ci_test(
+    data: Dataset,
+    x: str,
+    y: str,
+    given: Names = (),
+    *,
+    method: str | None = None,
+    test: str = "g2",
+    df: str = "adjusted",
+) -> Outcome:
+    """Test whether x and y are independent given other variables.
+
+    Args:
+        method: Which pools of contexts to test: "naive-merging", "basic" or "s-merging". The
+            default is "s-merging" for data with targets, and otherwise "basic".
+        test: "g2" or "pearson".
+        df: "adjusted" leaves out empty rows and columns, and "plain" counts them.
+
+    Returns:
+        `p_value`, and in `pools` each pool's `contexts`, `statistic`, `df` and `p_value`.
+    """
+    method = method or ("s-merging" if data.has_targets else "basic")
+    return MixtureTest(data, method=method, test=test, df=df).outcome(x, y, given)
+
+
+def family_score(
+    data: Dataset,
+    child: str,
+    parents: Names = (),
+    *,
+    score: str = "bdeu",
+    ess: float = 1.0,
+    context: str | None = None,
+) -> float:
+    """Score a variable given its parents, in natural logs, on the rows where it is no hard target.
+
+    Each soft intervention on it gets a table of its own.
+
+    Args:
+        score: "bdeu" or "bic".
+        ess: BDeu's equivalent sample size.
+        context: Use only this context's rows.
+    """
+    Options(score=score, ess=ess)
+    variable, *others = _distinct(data, [child], parents)
+    contexts = range(len(data.contexts)) if context is None else [data.context_index(context)]
+    return scores.family_score(data, variable, others, contexts, score, ess)
+
+
+def _distinct(data: Dataset, subjects: list[str], others: Names) -> list[int]:
+    names = [*subjects, *([others] if isinstance(others, str) else others)]
+    variables = [data.variable_index(name) for name in names]
+    for position, variable in enumerate(variables):
+        if variable in variables[:position]:
+            raise InputError(f"the variable {data.variables[variable]!r} is named twice")
+    return variables
