@@ -1,6 +1,7 @@
 """Graphs drawn with matplotlib. Every distinction is one of shape, so none rests on colour."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from io import StringIO
@@ -29,6 +30,7 @@ _DASHES = (0, (3, 2))
 _ARROW = 7  # The length of an arrowhead, in points.
 _TITLE = 22  # The height of a title, and of a line under the panels.
 _ROW_WIDTH = 1_000
+_METADATA = ("Creator", "Date", "Format", "Type")
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,13 @@ class Support:
 
     adjacency: Floats
     direction: Floats
+
+
+class Drawing(Figure):
+    """A figure that notebooks show even though pyplot does not know of it."""
+
+    def _repr_svg_(self) -> str:
+        return to_svg(self)
 
 
 class _Label(Text):
@@ -105,7 +114,7 @@ def draw_panels(
     key_columns = max(1, int(full_width // 170))
     footer = 0.7 * _TITLE * (math.ceil(len(key) / key_columns) + len(notes))
     full_height = rows * height + footer
-    figure = Figure(figsize=(full_width / 72, full_height / 72))
+    figure = Drawing(figsize=(full_width / 72, full_height / 72))
     for index, (title, graph) in enumerate(shown.items()):
         row, column = divmod(index, columns)
         bottom = (full_height - row * height - _TITLE - positions.size[1]) / full_height
@@ -133,9 +142,9 @@ def to_svg(figure: Figure) -> str:
     """The same bytes for the same figure, with text kept as text."""
     buffer = StringIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "multibn"}), any_script():
-        figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
+        figure.savefig(buffer, format="svg", metadata=dict.fromkeys(_METADATA))
     # A font without a fallback would be drawn with serifs by viewers that lack it.
-    return buffer.getvalue().replace(f"'{FONT}';", f"'{FONT}', Verdana, sans-serif;")
+    return re.sub(f"(<text [^>]*'{FONT}')(?!,)", r"\1, Verdana, sans-serif", buffer.getvalue())
 
 
 def _draw_edges(
@@ -151,7 +160,7 @@ def _draw_edges(
         heads.append(head)
         fills.append("white" if support and support.direction[a, b] < SURE_DIRECTION else _INK)
     widths = [_thickness(support.adjacency[pair]) if support else 1.0 for pair in routes]
-    styles = [_DASHES if graph[b, a] else (0, ()) for a, b in routes]
+    styles: list = [_DASHES if graph[b, a] else "solid" for a, b in routes]
     if lines:
         ax.add_collection(
             LineCollection(lines, colors=_INK, linewidths=widths, linestyles=styles, zorder=2)

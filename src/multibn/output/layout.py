@@ -140,7 +140,10 @@ def _route(chain: list[int], layers: Layering, x: Floats, y: Floats, widths: Flo
     xs, half = x[chain], NODE_HEIGHT / 2
     xs[0] = _port(chain[0], chain[1], layers.below, x, widths)
     xs[-1] = _port(chain[-1], chain[-2], layers.above, x, widths)
-    slopes = np.gradient(xs, y[chain]).clip(-_FLATTEST, _FLATTEST)
+    secants = (np.diff(xs) / np.diff(y[chain])).clip(-_FLATTEST, _FLATTEST)
+    # The gentler of the two secants at a bend, or upright where they disagree, never overshoots.
+    gentler = np.median([secants[:-1], secants[1:], np.zeros(len(chain) - 2)], axis=0)
+    slopes = np.array([secants[0], *gentler, secants[-1]])
     for index, bend in enumerate(chain[1:-1], start=1):
         labels = (y == y[bend]) & (widths > 0)
         room = (abs(x[labels] - x[bend]) - widths[labels] / 2).min() - _GAP / 2

@@ -1,0 +1,138 @@
+"""`multibn.compare`."""
+
+import math
+import warnings
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from multibn.api.sides import Side, read_side
+from multibn.arrays import Bools
+from multibn.data.names import listed
+from multibn.errors import DataWarning, InputError
+from multibn.graphs.dag import is_acyclic
+from multibn.graphs.distances import false_adjacencies, missed_adjacencies, shd, skeleton
+from multibn.graphs.essential import essential_graph, extend
+
+FORMS = ("dag", "cpdag", "skeleton")
+
+_NAMING_HINT = "; to name one that has no edges, add a row with an empty `to`"
+
+
+def compare(learned: Any, truth: Any, as_: str = "cpdag") -> pd.DataFrame:
+    """Measure a learned graph against a true one, with a row per context.
+
+    Each side is a `Result` or its folder, an edge list, an adjacency matrix, a networkx graph, a
+    BIF or XMLBIF file, or a bundled network's name. `as_` converts both: "cpdag" keeps only the
+    directions that observation can identify, "skeleton" keeps none, and "dag" keeps all.
+
+    An edge is correct if the other side has it with the same direction, or undirected too. `shd`
+    is the sum of `false_adjacencies`, `missed_adjacencies` and `wrong_directions`.
+
+    >>> compare([("A", "B"), ("B", "C")], [("B", "A"), ("B", "C")], as_="dag")["shd"].item()
+    1
+    """
+    if as_ not in FORMS:
+        raise InputError(f"--as must be one of {listed(FORMS)}, not {as_!r}")
+    sides = read_side(learned, "the learned graph"), read_side(truth, "the true graph")
+    variables = _aligned(sides, [side.variables for side in sides], "variables")
+    if any(side.shared for side in sides):
+        names = list(sides[1 if sides[0].shared else 0].graphs)
+        contexts = names, names
+    else:
+        contexts = _aligned(sides, [side.graphs for side in sides], "contexts")
+    graphs = [_converted(*own, as_) for own in zip(sides, variables, contexts, strict=True)]
+    rows = [
+        {"context": context, **_measures(found, true)}
+        for context, found, true in zip(contexts[0], *graphs, strict=False)
+    ]
+    for side, own in zip(sides, contexts, strict=True):
+        for text in _doubts(side, own, as_):
+            warnings.warn(text, DataWarning, stacklevel=2)
+    return pd.DataFrame(rows)
+
+
+def _aligned(
+    sides: tuple[Side, Side], names: list[Collection[str]], kind: str
+) -> tuple[list[str], list[str]]:
+    """The names of both sides in one order, as each side spells them.
+
+    An edge list may lack names that the other side has. If each side lacks some, one is misspelt.
+    """
+    first, second = (dict.fromkeys(own) for own in names)
+    alike: list[dict[str, list[str]]] = [defaultdict(list), defaultdict(list)]
+    for groups, own, other in zip(alike, (first, second), (second, first), strict=True):
+        for name in own:
+            if name not in other:
+                groups[name.casefold()].append(name)
+    spelling = {
+        group[0]: alike[1][folded][0]
+        for folded, group in alike[0].items()
+        if len(group) == len(alike[1][folded]) == 1
+    }
+    shared = {spelling.get(name, name) for name in first} & second.keys()
+    only = (
+        [name for name in first if spelling.get(name, name) not in shared],
+        [name for name in second if name not in shared],
+    )
+    if all(only) or (only[0] and sides[1].complete) or (only[1] and sides[0].complete):
+        parts = [f"only {s.name} has {listed(o)}" for s, o in zip(sides, only, strict=True) if o]
+        hint = "" if any(side.complete for side in sides) else _NAMING_HINT
+        raise InputError(f"the {kind} do not match: {', and '.join(parts)}{hint}")
+    return [*first, *only[1]], [*(spelling.get(name, name) for name in first), *only[1]]
+
+
+def _converted(side: Side, variables: list[str], contexts: list[str], as_: str) -> Iterator[Bools]:
+    """The side's graph for each context, in the form asked for."""
+    position = {name: index for index, name in enumerate(variables)}
+    if side.shared:
+        return repeat(_graph(side, next(iter(side.graphs)), position, as_))
+    return (_graph(side, context, position, as_) for context in contexts)
+
+
+def _graph(side: Side, context: str, position: Mapping[str, int], as_: str) -> Bools:
+    """Arcs in both directions are one undirected edge."""
+    graph = np.zeros((len(position), len(position)), bool)
+    for tail, head, directed in side.graphs.get(context, []):
+        graph[position[tail], position[head]] = True
+        graph[position[head], position[tail]] |= not directed
+    if as_ == "skeleton":
+        return skeleton(graph)
+    if as_ == "dag":
+        return graph
+    if not is_acyclic(graph & ~graph.T):
+        place = side.name if side.shared else f"context {context!r} of {side.name}"
+        raise InputError(f"{place} has a cycle, and so no CPDAG: use --as dag or --as skeleton")
+    dag, consistent = extend(graph)
+    # PC's output on noisy data may stand for no DAG at all. It is then its own best summary.
+    return essential_graph(dag) if consistent else graph
+
+
+def _measures(learned: Bools, truth: Bools) -> dict[str, float]:
+    found, true = (int(skeleton(graph).sum()) // 2 for graph in (learned, truth))
+    distance = shd(learned, truth)
+    false, missed = false_adjacencies(learned, truth), missed_adjacencies(learned, truth)
+    misdirected = distance - false - missed
+    correct = found - false - misdirected
+    return {
+        "shd": distance,
+        "precision": correct / found if found else math.nan,
+        "recall": correct / true if true else math.nan,
+        "false_adjacencies": false,
+        "missed_adjacencies": missed,
+        "wrong_directions": misdirected,
+    }
+
+
+def _doubts(side: Side, contexts: list[str], as_: str) -> Iterator[str]:
+    if not side.shared and (absent := [name for name in contexts if name not in side.graphs]):
+        yield f"{side.name} has no row for the contexts {listed(absent)}: they count as edgeless"
+    if as_ == "dag" and not all(edge[2] for edges in side.graphs.values() for edge in edges):
+        yield (
+            f"{side.name} has undirected edges, which equal no arc: compare --as cpdag, or for the "
+            "DAG of a score-based method give its result folder"
+        )

@@ -1,0 +1,111 @@
+"""`multibn.learn`."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterable
+from contextlib import closing, nullcontext
+from functools import partial
+from typing import Any
+
+from multibn.api.progress import ProgressBars
+from multibn.api.result import Result
+from multibn.data.dataset import Dataset
+from multibn.data.names import match_name
+from multibn.errors import DataWarning, InputError
+from multibn.learners.methods import METHODS, default_method, resolve, run
+from multibn.learners.options import KEYWORDS, Arc, Options
+from multibn.output.record import Record, Training
+from multibn.stats.fitting import fit_models
+
+_MARK = re.compile("(?=(->|--))")
+
+
+def learn(
+    data: Dataset,
+    method: str | Callable[..., Any] | None = None,
+    *,
+    progress: bool = False,
+    **options: Any,
+) -> Result:
+    """Learn a network, or one for each context. Doubts about the data give a `DataWarning`.
+
+    Args:
+        data: What `multibn.read` returned.
+        method: "order-search", "s-merging", "basic", "naive-merging", "smooth", "multitask",
+            "independent" or "global". By default "smooth" for contexts without targets, and
+            otherwise "order-search". Your own learner is a function `f(data, *, seed, **options)`
+            that returns a DataFrame like `Result.edges()`, or its name as "file.py:function" or
+            "package.module:function".
+        progress: Show progress bars on standard error.
+        options: The learning options of `multibn learn`, with underscores, such as `seed`,
+            `bootstrap` or `max_parents`. `require` and `forbid` take (from, to) pairs or "A->B",
+            and `forbid` also "A--B" for both directions. Others go to your own learner.
+    """
+    if not isinstance(data, Dataset):
+        raise InputError(f"learn takes a Dataset, not {type(data).__name__}: use multibn.read")
+    method = default_method(data) if method is None else method
+    resolved = resolve(method)
+    settings = _settings(data, options, ours=resolved is METHODS.get(resolved.name))
+    with closing(ProgressBars()) if progress else nullcontext() as report:
+        learned = run(data, method, settings, report)
+    for text in learned.warnings:
+        warnings.warn(text, DataWarning, stacklevel=2)
+    fit = partial(
+        fit_models,
+        data,
+        learned.dags,
+        shared=learned.shared,
+        sharing=learned.sharing,
+        ess=settings.ess,
+    )
+    doubts = [*data.warnings, *learned.warnings]
+    return Result(Record(resolved.name, vars(settings), Training.of(data), learned, doubts, fit))
+
+
+def _settings(data: Dataset, options: dict[str, Any], ours: bool) -> Options:
+    known = {key: value for key, value in options.items() if key in KEYWORDS}
+    extra = {key: value for key, value in options.items() if key not in KEYWORDS}
+    if extra and ours:
+        key = next(iter(extra))
+        meant = match_name(key, KEYWORDS, "learning option")
+        raise InputError(f"unknown learning option {key!r}: did you mean {meant!r}?")
+    for option in ("require", "forbid"):
+        if option in known:
+            known[option] = _arcs(known[option], data, f"--{option}")
+    return Options(**known, extra=extra)
+
+
+def _arcs(given: Any, data: Dataset, option: str) -> list[Arc]:
+    if given is None:
+        return []
+    arcs = []
+    for item in given if _is_collection(given) else [given]:
+        tail, mark, head = _parts(item, data, option)
+        arc = (
+            match_name(tail, data.states, f"{option} variable"),
+            match_name(head, data.states, f"{option} variable"),
+        )
+        if mark == "--" and option == "--require":
+            raise InputError(f"--require needs a direction: write '{arc[0]}->{arc[1]}'")
+        arcs += [arc] if mark == "->" else [arc, (arc[1], arc[0])]
+    # In order, so that a set of arcs gives the same result.json in every process.
+    return sorted(set(arcs))
+
+
+def _parts(item: Any, data: Dataset, option: str) -> tuple[Any, str, Any]:
+    """Split an arc into tail, mark and head. Names may hold marks too."""
+    if isinstance(item, tuple | list) and len(item) == 2:
+        return item[0], "->", item[1]
+    text = item if isinstance(item, str) else ""
+    splits = [(text[: m.start()], m[1], text[m.start() + 2 :]) for m in _MARK.finditer(text)]
+    if not splits:
+        raise InputError(f"{option} takes 'A->B' or a list of (from, to) pairs, not {item!r}")
+    known = {name.casefold() for name in data.variables}
+    fitting = [split for split in splits if {end.strip().casefold() for end in split[::2]} <= known]
+    if len(fitting) > 1:
+        raise InputError(f"{option} {item!r} has several readings: put spaces round the arrow")
+    return (fitting or splits)[0]
+
+
+def _is_collection(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)

@@ -1,0 +1,142 @@
+"""New rows under a result's models."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from multibn.arrays import Codes, Floats, Ints
+from multibn.data.dataset import SHARED, Dataset
+from multibn.data.holdout import read_holdout
+from multibn.data.sources import Tables
+from multibn.errors import DataWarning
+from multibn.output.record import Record
+from multibn.stats.parameters import Table, log_likelihood
+
+Rows = Tables | Dataset
+
+
+def names_columns(record: Record, context: Any) -> bool:
+    """Is `context` the reading option, and not the name of a context?"""
+    if isinstance(context, list | tuple):
+        return True
+    reading = record.training.reading
+    columns = [*reading.get("context_columns", []), reading.get("targets")]
+    known = {name.casefold() for name in columns if name}
+    return str(context).casefold() in known and context not in record.training.contexts
+
+
+class Scorer:
+    """Rows, read as the training data were. `blind` leaves the rows' own contexts unread."""
+
+    def __init__(
+        self, record: Record, rows: Rows, options: dict[str, Any], *, blind: bool = False
+    ) -> None:
+        training = record.training
+        contexts, reading = training.contexts, training.reading
+        if isinstance(rows, Dataset):
+            filled = [name for name, size in zip(rows.contexts, rows.sizes, strict=True) if size]
+            rows = {name: rows.to_frame(name) for name in filled}
+        # The indicators of unmeasured treatments are variables, and come from the targets.
+        if blind and not reading.get("treatments"):
+            contexts = [SHARED]
+            kept = {key: reading[key] for key in ("cuts", "missing") if key in reading}
+            reading = {**kept, "context_keys": [[]]}
+            options = {k: v for k, v in options.items() if k not in ("targets", "soft_targets")}
+        self._record = record
+        self._labelled = isinstance(rows, pd.DataFrame)
+        self._rows = read_holdout(
+            rows,
+            variables=training.variables,
+            states=training.states,
+            contexts=contexts,
+            reading=reading,
+            **options,
+        )
+
+    def log_likelihood(self, context: str | None = None) -> pd.Series:
+        """Under one model, or else each row under its own."""
+        codes, own = self._rows.codes, self._rows.contexts
+        record = self._record
+        if context is None and own is not None:
+            logs = np.empty(codes.shape[1])
+            for position, members in pd.Series(own).groupby(own).indices.items():
+                model = record.models[record.training.contexts[position]]
+                logs[members] = log_likelihood(model, codes[:, members])
+        elif context is not None or len(record.graph_names) == 1:
+            logs = log_likelihood(record.models[context or record.graph_names[0]], codes)
+        else:
+            logs = self._mixture()
+        return self._for_every_row(logs, "log_likelihood")
+
+    def predicted_context(self, include_empty: bool = False) -> pd.Series:
+        sizes = self._record.training.rows
+        largest_first = sorted(range(len(sizes)), key=lambda position: -sizes[position])
+        candidates = [position for position in largest_first if include_empty or sizes[position]]
+        highest = np.full(self._rows.codes.shape[1], -np.inf)
+        best = np.zeros(len(highest), np.int64)
+        for position, logs in self._under_each(candidates):
+            best[logs > highest] = position
+            highest = np.maximum(highest, logs)
+        return self._names(best, "predicted_context")
+
+    def table(self) -> pd.DataFrame:
+        """`row` is a DataFrame's own label, and otherwise counts the rows of data from 1."""
+        index = self._rows.index
+        columns = [
+            self._names(self._rows.contexts, "context"),
+            self.log_likelihood(),
+            self.predicted_context(),
+        ]
+        numbered = not self._labelled and index.dtype.kind == "i"
+        row = index + 1 if numbered else index.to_flat_index()
+        return pd.DataFrame({"row": row, **{column.name: column.array for column in columns}})
+
+    def _mixture(self) -> Floats:
+        warnings.warn(
+            "the rows do not say their context, so each is scored under the mixture of all "
+            "contexts, weighted by their training rows; add the context columns to avoid that",
+            DataWarning,
+            stacklevel=4,
+        )
+        sizes = np.array(self._record.training.rows)
+        total = np.full(self._rows.codes.shape[1], -np.inf)
+        for position, logs in self._under_each(np.flatnonzero(sizes).tolist()):
+            total = np.logaddexp(total, logs + np.log(sizes[position] / sizes.sum()))
+        return total
+
+    def _under_each(self, positions: Sequence[int]) -> Iterator[tuple[int, Floats]]:
+        """The rows' log-likelihoods context by context, redoing only the tables that differ."""
+        codes, record = self._rows.codes, self._record
+        common = record.models[SHARED] if record.learned.shared else None
+        base = log_likelihood(common or [], codes)
+        for position in positions:
+            model = record.models[record.training.contexts[position]]
+            if common is None:
+                yield position, log_likelihood(model, codes)
+                continue
+            changes = (
+                _term(own, child, codes) - _term(usual, child, codes)
+                for child, (own, usual) in enumerate(zip(model, common, strict=True))
+                if own is not usual
+            )
+            yield position, sum(changes, base)
+
+    def _names(self, positions: Ints | None, name: str) -> pd.Series:
+        contexts = np.array(self._record.training.contexts, object)
+        unknown = np.full(self._rows.codes.shape[1], np.nan, object)
+        return self._for_every_row(unknown if positions is None else contexts[positions], name)
+
+    def _for_every_row(self, values: np.ndarray, name: str) -> pd.Series:
+        filled = np.full(len(self._rows.complete), np.nan, values.dtype)
+        filled[self._rows.complete] = values
+        return pd.Series(filled, self._rows.index, name=name)
+
+
+def _term(table: Table, child: int, codes: Codes) -> Floats:
+    """One table's part of each row's log-likelihood."""
+    alone = replace(table, parents=tuple(range(1, len(table.parents) + 1)))
+    return log_likelihood([alone], codes[[child, *table.parents]])
