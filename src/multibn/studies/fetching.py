@@ -1,0 +1,39 @@
+"""Other people's data files, pinned by commit and SHA-256."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pooch
+
+from multibn.errors import InputError
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file's place under `data_dir`, its address and its hash."""
+
+    file: str
+    url: str
+    sha256: str
+
+
+def on_github(repository: str, commit: str, path: str) -> str:
+    return f"https://raw.githubusercontent.com/{repository}/{commit}/{path}"
+
+
+def fetch(source: Source, data_dir: str | Path) -> Path:
+    """Return the verified file, downloading it only if it is absent."""
+    path = Path(data_dir).expanduser() / source.file
+    wanted = f"put the file from {source.url} (SHA-256 {source.sha256}) at {path}"
+    if path.exists():
+        # Checked here because pooch would overwrite a file that has another hash.
+        if pooch.file_hash(str(path)) != source.sha256:
+            raise InputError(f"{path} has the wrong hash: move it away and rerun, or {wanted}")
+        return path
+    try:
+        pooch.retrieve(source.url, source.sha256, fname=path.name, path=path.parent)
+    except OSError as error:
+        raise InputError(f"the download failed ({error}): {wanted}") from None
+    except ValueError:
+        raise InputError(f"the download had the wrong hash and was discarded: {wanted}") from None
+    return path

@@ -1,0 +1,44 @@
+"""How well learned networks do on test rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from multibn.data.dataset import Dataset
+from multibn.learners.learned import Learned
+from multibn.learners.options import Options
+from multibn.stats.fitting import fit_models
+from multibn.stats.parameters import log_likelihood
+from multibn.stats.scores import graph_score
+
+
+def holdout_measures(
+    train: Dataset, learned: Learned, test: Dataset, options: Options
+) -> Iterator[dict[str, Any]]:
+    """A row for each context that has test rows, with both holdout measures summed over them.
+
+    `accuracy` is the percentage of them that the context's own network makes likeliest, among the
+    contexts with training rows. One network for all contexts has none.
+    """
+    models = fit_models(
+        train, learned.dags, shared=learned.shared, sharing=learned.sharing, ess=options.ess
+    )
+    rivals = np.flatnonzero(train.sizes)
+    for context in np.flatnonzero(test.sizes).tolist():
+        name, rows = train.contexts[context], test.block(context)
+        listens = [variable not in train.targets[name] for variable in train.variables]
+        dag = learned.dags[0 if learned.shared else context] & listens
+        accuracy = np.nan
+        if not learned.shared:
+            logs = [log_likelihood(models[train.contexts[rival]], rows) for rival in rivals]
+            accuracy = 100 * float(np.mean(rivals[np.argmax(logs, axis=0)] == context))
+        yield {
+            "context": name,
+            "test_samples": rows.shape[1],
+            "holdout_score": graph_score(
+                test, context, dag, score=options.score or "bdeu", ess=options.ess
+            ),
+            "holdout_loglik": log_likelihood(models[name], rows).sum(),
+            "accuracy": accuracy,
+        }

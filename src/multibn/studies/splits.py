@@ -1,0 +1,76 @@
+"""Training rows and test rows of real tables. Cut points come from the training rows alone."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from multibn.api.reading import read
+from multibn.arrays import Ints
+from multibn.data.dataset import Dataset
+from multibn.data.holdout import Holdout, read_holdout
+from multibn.data.options import parse_options
+from multibn.data.sources import Tables
+from multibn.data.stack import Stack
+from multibn.data.variables import discretise, load_values
+from multibn.errors import InputError
+
+Reading = Mapping[str, Any]
+
+
+def read_test_rows(train: Dataset, table: Tables, reading: Reading) -> Dataset:
+    """Another table's rows, in the states and contexts of the training data."""
+    rows, contexts = _read_like(train, table, reading)
+    order = np.argsort(contexts, kind="stable")
+    offsets = np.searchsorted(contexts[order], np.arange(len(train.contexts) + 1))
+    return replace(train, codes=np.take(rows.codes, order, axis=1), offsets=offsets)
+
+
+def hold_out(table: Tables, share: float, reading: Reading) -> tuple[Dataset, Dataset]:
+    """Split off the last rows of each context, so that a time series doesn't leak."""
+    data = read(table, **reading)
+    kept = data.sizes - np.floor(np.round(share * data.sizes, 6)).astype(np.int64)
+    if (kept == data.sizes).all():
+        raise InputError(f"a holdout share of {share} is less than one row of any context")
+    if reading.get("bins") and data.reading["cuts"]:
+        data = read(table, **{**reading, "cuts": _training_cuts(data, kept, table, reading)})
+    test = [np.arange(first, size) for first, size in zip(kept, data.sizes, strict=True)]
+    return data.take([np.arange(size) for size in kept]), data.take(test)
+
+
+def random_half(data: Dataset, rng: np.random.Generator) -> Dataset:
+    """Half of each context's rows, still in time order, so that folds stay contiguous."""
+    return data.take([np.sort(rng.permutation(size)[: (size + 1) // 2]) for size in data.sizes])
+
+
+def _read_like(data: Dataset, table: Tables, reading: Reading) -> tuple[Holdout, Ints]:
+    rows = read_holdout(
+        table,
+        variables=data.variables,
+        states=data.states,
+        contexts=data.contexts,
+        reading=data.reading,
+        **reading,
+    )
+    if rows.contexts is None:
+        raise InputError(
+            "the holdout table doesn't say which context each row is from: give it the context "
+            "and target columns of the training table, or its files the same names"
+        )
+    return rows, rows.contexts
+
+
+def _training_cuts(data: Dataset, kept: Ints, table: Tables, reading: Reading) -> dict[str, Any]:
+    """The user's own cuts, and quantiles of the first `kept` rows of each context for the rest."""
+    options = parse_options(reading)
+    stack = Stack(table, options)
+    rows, contexts = _read_like(data, table, reading)
+    training = pd.Series(contexts).groupby(contexts).cumcount().to_numpy() < kept[contexts]
+    cuts = {stack.find(name, "--cuts"): points for name, points in options.cuts.items()}
+    for name in data.reading["cuts"].keys() - cuts.keys():
+        numbers = np.asarray(load_values(stack, name, None, has_cuts=True))[rows.complete][training]
+        quantiles = discretise(name, numbers, None, options.bins, None).cuts
+        cuts[name] = quantiles or np.unique(numbers).tolist()
+    return cuts

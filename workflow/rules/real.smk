@@ -1,0 +1,142 @@
+FMRI_TABLES = [
+    "oyen_table1",
+    "oyen_table2",
+    "oyen_table1_subjects",
+    "oyen_table2_subjects",
+    "fmri_paired",
+    "fmri_sharing",
+    "claims_real",
+]
+FMRI_DATA = config["fmri"]["table"] or "results/real/sherlock.csv"
+FMRI_OPTIONS = STUDIES["contexts"].options | {"extra": {}}
+REAL_FIGURES = ["fmri_networks", "sachs"]
+
+
+rule real:
+    """The fMRI study and Sachs. Downloads 2 MB into data_dir, unless the files are there."""
+    input:
+        "results/report_real.html",
+        expand("results/figures/{stem}.pdf", stem=REAL_FIGURES),
+
+
+rule prepare_real:
+    """Fetch and tidy. The originals are no outputs, because Snakemake may delete those."""
+    output:
+        table="results/real/{source,sherlock|sachs}.csv",
+    log:
+        "results/logs/prepare/{source}.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        data_dir=config["data_dir"],
+        library=LIBRARY,
+    script:
+        "../scripts/prepare_real.py"
+
+
+rule measure_fmri:
+    input:
+        table=FMRI_DATA,
+        kernels=KERNELS,
+    output:
+        table="results/tables/fmri.csv",
+    log:
+        "results/logs/measure/fmri.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(60),
+    params:
+        settings={key: value for key, value in config["fmri"].items() if key != "subject"},
+        options=FMRI_OPTIONS,
+        library=LIBRARY,
+    script:
+        "../scripts/measure_fmri.py"
+
+
+rule summarise_fmri:
+    input:
+        table="results/tables/fmri.csv",
+    output:
+        **{stem: f"results/tables/{stem}.csv" for stem in FMRI_TABLES},
+    log:
+        "results/logs/summarise_fmri.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        subject=config["fmri"]["subject"],
+        library=LIBRARY,
+    script:
+        "../scripts/summarise_fmri.py"
+
+
+rule plot_fmri:
+    input:
+        table=FMRI_DATA,
+        kernels=KERNELS,
+    output:
+        **figure_files(["fmri_networks"], "Real data"),
+    log:
+        "results/logs/plot/fmri.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        settings=config["fmri"],
+        options=FMRI_OPTIONS,
+        library=LIBRARY,
+    script:
+        "../scripts/plot_fmri.py"
+
+
+rule study_sachs:
+    input:
+        table="results/real/sachs.csv",
+        learners=learner_files(config["sachs"]["methods"]),
+        kernels=KERNELS,
+    output:
+        **figure_files(["sachs"], "Real data"),
+        table="results/tables/sachs.csv",
+    log:
+        "results/logs/study_sachs.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(30),
+    params:
+        settings=config["sachs"],
+        seed=config["seed"],
+        library=LIBRARY,
+    script:
+        "../scripts/study_sachs.py"
+
+
+rule report_real:
+    input:
+        tables=expand("results/tables/{stem}.csv", stem=[*FMRI_TABLES, "sachs"]),
+        pictures=expand("results/figures/{stem}.png", stem=REAL_FIGURES),
+        captions=[Path(workflow.basedir, f"workflow/report/{stem}.rst") for stem in REAL_FIGURES],
+    output:
+        page="results/report_real.html",
+    log:
+        "results/logs/report_real.log",
+    conda:
+        "../../environment.yml"
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        config={key: config[key] for key in ["seed", "fmri", "sachs", "contexts"]},
+        library=LIBRARY,
+    script:
+        "../scripts/report_real.py"

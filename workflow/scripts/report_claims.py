@@ -1,0 +1,15 @@
+from multibn.output.study_report import captioned, write_report
+from multibn.studies.jobs import logged
+from multibn.studies.summaries import gains, mean_shd, read_tables
+
+with logged(snakemake) as job:  # noqa: F821
+    tables = read_tables(job.input.tables)
+    paired = {name: gains(table) for name, table in read_tables(job.input.paired).items()}
+    write_report(
+        job.output.page,
+        "study_synthetic.html",
+        config=job.params.config,
+        claims=tables["claims"],
+        figures=captioned(job.input.pictures, job.input.captions),
+        tables={"mean SHD": mean_shd(tables["interventions"])} | paired,
+    )

@@ -1,0 +1,15 @@
+import shutil
+from pathlib import Path
+
+from multibn.studies.documents import fill, write_sections
+from multibn.studies.jobs import logged
+from multibn.studies.summaries import read_tables
+
+with logged(snakemake) as job:  # noqa: F821
+    checkout = Path(job.params.checkout)
+    sections = write_sections(read_tables(job.input.tables), job.config)
+    for page in ("README.md", "docs/reproduction.md", "docs/beyond.md"):
+        fill(checkout / page, sections)
+    (checkout / "docs/figures").mkdir(exist_ok=True)
+    for picture in job.input.pictures:
+        shutil.copy(picture, checkout / "docs/figures")
