@@ -24,6 +24,7 @@ include: "workflow/rules/tables.smk"
 include: "workflow/rules/claims.smk"
 include: "workflow/rules/sensitivity.smk"
 include: "workflow/rules/real.smk"
+include: "workflow/rules/custom.smk"
 
 
 rule all:

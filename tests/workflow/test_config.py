@@ -76,7 +76,7 @@ def test_each_sensitivity_setting_changes_one_stage_of_one_study(check):
         resamples = study.sampling(batch) != baseline.sampling(batch)
         assert resamples == (study.options == baseline.options) == (study.samples == study.name)
         assert "order-search" not in study.settings["methods"]
-        assert Options(**study.options).sharing == 0
+        assert (Options(**study.options).sharing == 0) == (study.kind == "contexts")
 
 
 def test_jobs_cover_each_replicate_once(check):

@@ -34,7 +34,7 @@ _Validator = validators.extend(Draft202012Validator, type_checker=_TYPES)
 
 
 def check_config(config: dict[str, Any], schemas: Path) -> None:
-    """Raise InputError at the first mistake. Numbers that came as text become numbers, in place."""
+    """Raise InputError at the first mistake. Tidies numbers given as text and methods' names."""
     validator = _load_validator(schemas)
     for error in list(validator.iter_errors(config)):
         _parse_text(config, error)
@@ -43,8 +43,8 @@ def check_config(config: dict[str, Any], schemas: Path) -> None:
     _check_networks(config)
     for section in ("interventions", "contexts", "sachs"):
         with _at(f"{section}.methods"):
-            for method in config[section]["methods"]:
-                resolve(method)
+            names = [resolve(method).name for method in config[section]["methods"]]
+        config[section]["methods"] = list(dict.fromkeys(names))
     if "s-merging" in config["contexts"]["methods"]:
         raise InputError("contexts.methods: 's-merging' needs targets, and this study has none")
 

@@ -98,9 +98,10 @@ class Study:
 
     @property
     def options(self) -> dict[str, Any]:
-        """The learners' options. In the papers, contexts share no parameters."""
-        chosen = {key: self.settings[key] for key in LEARNING[self.kind]}
-        return {"seed": self.seed, "sharing": 0, "extra": self.settings["learner_options"]} | chosen
+        """The learners' options. In the second paper, contexts share no parameters."""
+        options = {"seed": self.seed, "extra": self.settings["learner_options"]}
+        options |= {key: self.settings[key] for key in LEARNING[self.kind]}
+        return options | {"sharing": 0} if self.kind == "contexts" else options
 
     def _sampling(self, size: int, replicates: range) -> dict[str, Any]:
         keywords = {"seed": self.seed, "size": size, "replicates": replicates}
