@@ -11,6 +11,7 @@ import pandas as pd
 from multibn.arrays import Bools, Codes, Ints
 from multibn.data.binning import cut
 from multibn.data.column import Column
+from multibn.data.dataset import SHARED
 from multibn.data.labels import NOT_AVAILABLE, all_numbers, identity
 from multibn.data.names import listed, match_name
 from multibn.data.options import ReadingOptions, parse_options
@@ -171,7 +172,8 @@ def _read_factors(
 
 
 def _keys(reading: Mapping[str, Any], contexts: Sequence[str]) -> list[list[str]]:
-    return reading.get("context_keys") or [[name] for name in contexts]
+    """Data that were not read from tables have none, and then a context's name is its key."""
+    return reading.get("context_keys") or [[] if name == SHARED else [name] for name in contexts]
 
 
 def _target_columns(reading: Mapping[str, Any]) -> int:

@@ -1,0 +1,38 @@
+import re
+import runpy
+
+import pandas as pd
+import pytest
+
+PAGES = ["command-line", "tutorial-knockouts", "tutorial-contexts", "own-learner"]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_page_s_commands_run_and_print_what_it_shows(page, root, run):
+    text = (root / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"^```(sh|python|text)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    assert blocks
+    names, printed = {}, ""
+    for language, block in blocks:
+        if language == "python":
+            exec(block, names)
+        elif language == "text":
+            assert block in printed
+        else:
+            lines = block.replace("\\\n", " ").splitlines()
+            runs = [run(line.removeprefix("multibn ")) for line in lines]
+            assert [done.stderr for done in runs if done.exit_code] == []
+            printed = "".join(done.stdout for done in runs)
+
+
+def test_the_page_shows_the_example_learner_as_it_is(root):
+    source = (root / "examples/my_learner.py").read_text(encoding="utf-8")
+    assert source.partition("\n\n")[2] in (root / "docs/own-learner.md").read_text(encoding="utf-8")
+
+
+def test_the_example_tables_are_what_their_script_makes(root, tmp_path):
+    runpy.run_path(root / "examples/make_tables.py")["main"](tmp_path)
+    tables = sorted((root / "examples").glob("*.csv"))
+    assert [table.name for table in tables] == sorted(path.name for path in tmp_path.iterdir())
+    for table in tables:
+        pd.testing.assert_frame_equal(pd.read_csv(tmp_path / table.name), pd.read_csv(table))
