@@ -41,6 +41,7 @@ def learn(tables: tuple[str, ...], out: Path, method: str | None, **values: Any)
       multibn learn knockouts.csv --targets target --out out
       multibn learn scans.csv --context speech --context music --bins 3 --out out
     """
+    from multibn.cli.compiling import notice_of_compiling
     from multibn.learners.methods import default_method, resolve
 
     check_writable(out, folder=True)
@@ -52,7 +53,8 @@ def learn(tables: tuple[str, ...], out: Path, method: str | None, **values: Any)
         click.echo(printable(line))
     chosen = method or f"{default_method(data)} (chosen for these data; --method picks another)"
     click.echo(f"Method: {chosen}")
-    result = multibn.learn(data, method, progress=True, **keywords)
+    with notice_of_compiling():
+        result = multibn.learn(data, method, progress=True, **keywords)
     result.save(out)
     click.echo(f"Wrote {len(result.edges()):,} edges to {out / 'edges.csv'}")
     click.echo(f"See {out / 'report.html'}")
