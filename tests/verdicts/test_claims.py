@@ -1,10 +1,12 @@
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
+from multibn.studies import claims
 from multibn.studies.claims import judge_contexts, judge_fmri, judge_interventions, judge_synthetic
 from multibn.studies.verdicts import estimate
 
@@ -80,10 +82,8 @@ NO_WORSE = [
 ]
 
 
-def pick(claims, id_, measure, words=""):
-    rows = claims[
-        (claims.id == id_) & (claims.measure == measure) & claims.claim.str.contains(words)
-    ]
+def pick(table, id_, measure, words=""):
+    rows = table[(table.id == id_) & (table.measure == measure) & table.claim.str.contains(words)]
     assert len(rows) == 1
     return rows.iloc[0]
 
@@ -98,7 +98,15 @@ def force(case, effects):
         shift *= np.log(table.sample_size / 200)
     moved = (table.method == method) & (table.design == design if design else True)
     table[measure] += sign * shift * moved
-    return pick(judge(table), id_, measure, words)
+    # Judging the other claims too would only take time.
+    lists = {
+        name: [
+            claim for claim in getattr(claims, name) if (claim.id, claim.measure) == (id_, measure)
+        ]
+        for name in ("INTERVENTIONS", "CONTEXTS", "FMRI")
+    }
+    with patch.multiple(claims, **lists):
+        return pick(judge(table), id_, measure, words)
 
 
 @pytest.mark.parametrize("case", SUPERIORITY, ids=str)
@@ -180,12 +188,12 @@ def test_a_claim_is_not_run_without_what_it_needs(study, kept, not_run, reason):
 
 
 def test_the_default_run_points_to_the_real_data():
-    claims = judge_synthetic(interventions(), contexts())
-    assert list(claims.id.unique()) == [
+    table = judge_synthetic(interventions(), contexts())
+    assert list(table.id.unique()) == [
         *(f"L{n}" for n in range(1, 5)),
         *(f"O{n}" for n in range(1, 9)),
     ]
-    assert not claims.duplicated(["claim", "measure"]).any()
-    real = claims.query("verdict == 'not run'")
+    assert not table.duplicated(["claim", "measure"]).any()
+    real = table.query("verdict == 'not run'")
     assert set(real.id) == {"O7", "O8"}
     assert real.rule.str.contains("snakemake real").all()

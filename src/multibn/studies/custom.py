@@ -11,7 +11,8 @@ from multibn.api.reading import read
 from multibn.api.result import Result
 from multibn.data.dataset import Dataset
 from multibn.learners.options import Options
-from multibn.output.stored import FILE_NAME, read_record
+from multibn.output.loading import read_record
+from multibn.output.stored import FILE_NAME
 from multibn.studies.holdout_measures import holdout_measures
 from multibn.studies.splits import hold_out, read_test_rows
 
