@@ -8,7 +8,7 @@ from multibn.studies.summaries import read_tables
 with logged(snakemake) as job:  # noqa: F821
     checkout = Path(job.params.checkout)
     sections = write_sections(read_tables(job.input.tables), job.config)
-    for page in ("README.md", "docs/reproduction.md", "docs/beyond.md"):
+    for page in ("docs/reproduction.md", "docs/beyond.md", "README.md"):
         fill(checkout / page, sections)
     (checkout / "docs/figures").mkdir(exist_ok=True)
     for picture in job.input.pictures:
