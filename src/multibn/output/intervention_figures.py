@@ -48,7 +48,8 @@ def _draw(table: pd.DataFrame, measures: Sequence[str]) -> Figure:
             for method, own in rows.groupby("method", sort=False):
                 _draw_means(ax, own, measure, str(method))
             size_axis(ax, rows["sample_size"], "Rows per experiment" if ax is column[-1] else "")
-            ax.set_ylim(0, max(1, ax.get_ylim()[1]))
+            ax.set_ylim(0, max(5, ax.get_ylim()[1]))
+            ax.locator_params(axis="y", integer=True, nbins=6)
     for ax, measure in zip(axes[:, 0], measures, strict=True):
         ax.set_ylabel(_LABELS[measure], fontsize=9)
     handles = [
@@ -65,7 +66,7 @@ def _draw_means(ax: Axes, rows: pd.DataFrame, measure: str, method: str) -> None
     cells = rows.groupby("sample_size")[measure].agg(["mean", "sem", "count"])
     mean, margin = cells["mean"], stdtrit(cells["count"] - 1, 0.975) * cells["sem"]
     style = method_style(method)
-    ax.plot(cells.index, mean, markersize=4.5, linewidth=1.4, **style)
+    ax.plot(cells.index, mean, markersize=4.5, linewidth=1.4, clip_on=False, **style)
     if len(cells) > 1:
         ax.fill_between(
             cells.index, mean - margin, mean + margin, color=style["color"], alpha=0.13, linewidth=0

@@ -51,13 +51,16 @@ def save_figure(figure: Figure, paths: Iterable[str | Path]) -> None:
         for path in paths:
             metadata = {"CreationDate": None} if Path(path).suffix == ".pdf" else None
             figure.savefig(path, dpi=180, metadata=metadata)
+            figure.set_layout_engine("none")  # Laying it out again would double the time.
 
 
 def panel_grid(rows: int, columns: int, *, scale: float = 1) -> tuple[Figure, np.ndarray]:
     """A figure with a 2-D array of axes, wide enough for a legend."""
     size = max(5.8, scale * _PANEL_WIDTH * columns), scale * _PANEL_HEIGHT * rows + 0.5
     figure = Figure(figsize=size, layout="constrained")
-    axes = figure.subplots(rows, columns, squeeze=False)
+    axes = figure.subplots(
+        rows, columns, squeeze=False, gridspec_kw={"hspace": 0.06, "wspace": 0.04}
+    )
     for ax in axes.flat:
         ax.spines[["top", "right"]].set_visible(False)
         ax.grid(axis="y", color="#e8e8e8", linewidth=0.6)
@@ -75,7 +78,8 @@ def size_axis(ax: Axes, sizes: Iterable[int], label: str) -> None:
     labels, last = [], -np.inf
     for size, place in zip(ticks[::-1], -places[::-1], strict=True):
         room = place - last >= 0.105 * np.ptp(places)
-        labels.append(str(size) if room else "")
+        text = f"{size / 1000:g}k" if size >= 1000 and size % 100 == 0 else str(size)
+        labels.append(text if room else "")
         last = place if room else last
     ax.set_xticks(ticks[::-1], labels)
     ax.minorticks_off()
