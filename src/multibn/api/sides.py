@@ -118,7 +118,7 @@ def _from_networkx(graph: Any, name: str) -> Side:
 def _from_table(cells: pd.DataFrame, name: str, index: Iterable[str] = ()) -> Side:
     """A matrix's row names are its first column, its index, or else the same as its header."""
     header = list(cells.columns)
-    if len(header) > 1 and sorted(cells[header[0]]) == sorted(header[1:]):
+    if len(header) > 2 and sorted(cells[header[0]]) == sorted(header[1:]):
         return _from_matrix(cells.set_index(header[0]), name)
     if sorted(index) == sorted(header):
         return _from_matrix(cells.set_axis(list(index)), name)
