@@ -18,6 +18,7 @@ from matplotlib.patches import FancyBboxPatch
 from matplotlib.text import Text
 
 from multibn.arrays import Bools, Floats
+from multibn.graphs.distances import skeleton
 from multibn.output.labels import FONT, FONT_SIZE, any_script, label, text_width
 from multibn.output.layout import NODE_HEIGHT, Layout, layout
 
@@ -106,7 +107,7 @@ def draw_panels(
         ]
         if drawn < total
     ]
-    width = max(positions.size[0], *map(text_width, titles.values())) + _TITLE
+    width = max(positions.size[0], *map(text_width, titles.values())) + 2 * _TITLE
     height = positions.size[1] + 1.5 * _TITLE
     rows = math.ceil(len(shown) / max(1, min(4, _ROW_WIDTH // width)))
     columns = math.ceil(len(shown) / rows)
@@ -182,7 +183,7 @@ def _arrow(route: Floats) -> tuple[Floats, Floats]:
 
 
 def _thickness(confidence: float) -> float:
-    return 0.3 + 2.1 * confidence**2
+    return 0.25 + 1.55 * confidence**2
 
 
 def _draw_nodes(ax: Axes, names: Sequence[str], positions: Layout) -> None:
@@ -208,7 +209,7 @@ def _key(
     kinds: dict[str, dict] = {}
     if any((graph & graph.T).any() for graph in graphs.values()):
         kinds["direction not fixed by the data"] = {"linestyle": _DASHES}
-    if any(marks.any() for marks in highlights.values()):
+    if any((skeleton(highlights[t]) & graphs[t]).any() for t in highlights.keys() & graphs):
         kinds["differs between graphs"] = {"color": _HALO, "linewidth": 6}
     if confidence:
         hollow = {"marker": ">", "markevery": [-1], "markerfacecolor": "white"}

@@ -26,6 +26,7 @@ _MARGIN = 6
 _ROW_GAPS = (24, 70)
 _FLATTEST = 2.0  # The most that an edge moves sideways for each point down, at a vertex.
 _RELAXATIONS = 30
+_ROOMY = 600  # A width beyond which a drawing is not spread.
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ def layout(graphs: Bools, names: Sequence[str]) -> Layout:
         ports = max(len(layers.above[vertex]), len(layers.below[vertex]))
         widths[vertex] = max(text_width(label(names[node])), _PORT * ports) + 2 * _PADDING
     x = _abscissas(layers, widths)
+    # A narrow drawing with many edges a node is spread out, so that they can be followed.
+    x *= np.clip(min(0.7 * len(layers.chains) / len(nodes), _ROOMY / (np.ptp(x) + 1)), 1, 2)
     y = _ordinates(layers, x)
     isolated = [v for v in range(len(nodes)) if not layers.above[v] and not layers.below[v]]
     _shelve(isolated, x, y, widths)
@@ -115,7 +118,7 @@ def _ordinates(layers: Layering, x: Floats) -> Floats:
     y = np.zeros(len(x))
     for upper, lower in pairwise(layers.rows):
         run = max((abs(x[a] - x[b]) for a in upper for b in layers.below[a]), default=0)
-        y[lower] = y[upper[0]] + NODE_HEIGHT + np.clip(run / 5, *_ROW_GAPS)
+        y[lower] = y[upper[0]] + NODE_HEIGHT + np.clip(run / 4, *_ROW_GAPS)
     return y
 
 
@@ -143,7 +146,9 @@ def _route(chain: list[int], layers: Layering, x: Floats, y: Floats, widths: Flo
     secants = (np.diff(xs) / np.diff(y[chain])).clip(-_FLATTEST, _FLATTEST)
     # The gentler of the two secants at a bend, or upright where they disagree, never overshoots.
     gentler = np.median([secants[:-1], secants[1:], np.zeros(len(chain) - 2)], axis=0)
-    slopes = np.array([secants[0], *gentler, secants[-1]])
+    # Edges meet borders steeply, so that no arrowhead lies along one.
+    first, last = secants[[0, -1]].clip(-0.7, 0.7)
+    slopes = np.array([first, *gentler, last])
     for index, bend in enumerate(chain[1:-1], start=1):
         labels = (y == y[bend]) & (widths > 0)
         room = (abs(x[labels] - x[bend]) - widths[labels] / 2).min() - _GAP / 2
