@@ -5,7 +5,7 @@ import pytest
 LEARNER = """
 import pandas as pd
 
-def guess(data, *, seed, arcs, **options):
+def guess(data, *, seed, arcs):
     first, *others = data.variables[: arcs + 1]
     return pd.DataFrame({"context": "all", "from": first, "to": others, "directed": True})
 """
@@ -24,11 +24,9 @@ def test_someone_elses_learner_is_tested_and_reruns_when_edited(new_workflow):
     workflow = new_workflow()
     learner = workflow.folder / "mine.py"
     learner.write_text(LEARNER)
-    workflow.configure(
-        contexts={"methods": ["smooth", "mine.py:guess"], "scarce_sample_sizes": []},
-    )
-    arguments = ["results/tables/contexts_paired.csv", "--config", "contexts={replicates: 1}"]
+    workflow.configure(contexts={"methods": ["Smooth", "mine.py:guess"], "scarce_sample_sizes": []})
     workflow.configure(contexts={"learner_options": {"arcs": 2}})
+    arguments = ["results/tables/contexts_paired.csv", "--config", "contexts={replicates: 1}"]
     workflow.run(*arguments)
     assert workflow.table("contexts")["method"].tolist() == ["smooth", "mine.py:guess"] * 2
     assert set(workflow.table("contexts_paired")["versus"]) == {"mine.py:guess"}

@@ -68,7 +68,7 @@ def measure_families(
         likelihood = HoldoutLikelihood(train.data, held.data, ess)
         for method, learned in by_method.items():
             dags = {context: learned.dags[0 if learned.shared else context] for context in measured}
-            values = {
+            values: dict[str, Sequence[float]] = {
                 "holdout_score": [
                     graph_score(held.data, context, dag, score=score, ess=ess)
                     for context, dag in dags.items()

@@ -1,7 +1,6 @@
 """The learning stage. It sees training rows only: test rows are in another file."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from multibn.learners.learned import Learned
@@ -13,9 +12,9 @@ from multibn.studies.synthetic.archives import Sample
 def learn_samples(
     samples: Iterable[Sample], methods: Sequence[str], options: Mapping[str, Any], threads: int
 ) -> Iterator[tuple[str, dict[str, Learned]]]:
-    """Run every method on every sample. `options["extra"]` goes to other people's learners."""
-    theirs = Options(**options, threads=threads)
-    ours = replace(theirs, extra={})
+    """Run every method on every sample. Other people's get only the seed and `extra`."""
+    ours = Options(**{**options, "extra": {}}, threads=threads)
+    theirs = Options(seed=options["seed"], extra=options["extra"])
     for sample in samples:
         print(f"Learning from {sample.key}: {sample.data}", flush=True)
         by_method = {
