@@ -152,7 +152,7 @@ def test_differences_between_neighbours_and_the_tuning_curve_are_reported(by_dos
     by_dose.save(tmp_path)
     differences = pd.read_csv(tmp_path / "differences.csv").set_index(["context", "neighbour"])
     row = differences.loc["dose=high,sex=f", "dose=low,sex=f"]
-    assert row.tolist() [:4] == ["C", "D", "forward", "absent"] and row["confidence"] > 0.5
+    assert row.tolist()[:4] == ["C", "D", "forward", "absent"] and row["confidence"] > 0.5
     texts = Page(tmp_path / "report.html").texts
     assert {"C → D", "no edge", "smoothing α", "chosen"} <= set(texts)
     assert not any("Binning" in text for text in texts)

@@ -43,7 +43,9 @@ class Scorer:
         # The indicators of unmeasured treatments are variables, and come from the targets.
         if blind and not reading.get("treatments"):
             contexts = [SHARED]
-            kept = {key: reading[key] for key in ("cuts", "missing") if key in reading}
+            kept: dict[str, Any] = {
+                key: reading[key] for key in ("cuts", "missing") if key in reading
+            }
             reading = {**kept, "context_keys": [[]]}
             options = {k: v for k, v in options.items() if k not in ("targets", "soft_targets")}
         self._record = record
