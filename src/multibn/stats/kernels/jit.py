@@ -11,13 +11,22 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numba
+import numba.extending
 import platformdirs
 from numba.core.registry import cpu_target
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_FLAGS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Numba's type stubs know neither its settings nor all the options of its decorators.
+_numba: Any = numba
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _numba.extending.intrinsic
+
+
+def _compile(function: Function, *, forceinline: bool = False, **options: bool) -> Function:
+    # Left unset, `forceinline` is inherited from the caller, and compiling then takes minutes.
+    return _numba.njit(
+        _nrt=False, error_model="numpy", no_cfunc_wrapper=True, forceinline=forceinline, **options
+    )(function)
 
 
 def cache_folder(package: Path) -> Path:
@@ -33,7 +42,7 @@ def cache_folder(package: Path) -> Path:
     digest.update(
         repr((numba.__version__, cpu_target.target_context.codegen().magic_tuple())).encode()
     )
-    base = numba.config.CACHE_DIR or platformdirs.user_cache_dir("multibn")
+    base = _numba.config.CACHE_DIR or platformdirs.user_cache_dir("multibn")
     return Path(base, digest.hexdigest()[:16])
 
 
@@ -45,18 +54,18 @@ with suppress(OSError):  # With nowhere to write, each process compiles for itse
 def entry(function: Function) -> Function:
     """Compile a kernel that Python calls, always with the same types, and cache it."""
     # Numba reads the setting while it decorates, and the user's own functions keep theirs.
-    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_FOLDER)
+    before, _numba.config.CACHE_DIR = _numba.config.CACHE_DIR, str(_FOLDER)
     try:
-        return numba.njit(cache=os.access(_FOLDER, os.W_OK), nogil=True, **_FLAGS)(function)
+        return _compile(function, cache=os.access(_FOLDER, os.W_OK), nogil=True)
     finally:
-        numba.config.CACHE_DIR = before
+        _numba.config.CACHE_DIR = before
 
 
 def inner(function: Function) -> Function:
     """Compile a kernel that only other kernels call. Python can run its `py_func`."""
-    return numba.njit(no_cpython_wrapper=True, **_FLAGS)(function)
+    return _compile(function, no_cpython_wrapper=True)
 
 
 def inline(function: Function) -> Function:
     """The same, for a kernel so short that passing its arguments would cost more than its work."""
-    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_FLAGS)(function)
+    return _compile(function, no_cpython_wrapper=True, forceinline=True)
