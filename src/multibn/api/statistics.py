@@ -53,11 +53,11 @@ class MixtureTest:
         METHODS[method].check(data)
         self._data, self._pools, self._lock = data, POOLS[method](data), Lock()
         (self._tester,) = new_testers(data, self._pools, options.test, options.df)
-        self._keywords = {"method": method, "test": test, "df": df}
+        self._rebuild = partial(MixtureTest, method=method, test=test, df=df)
 
     def __reduce__(self) -> tuple[object, ...]:
         # By default pgmpy's PC sends the test to other processes.
-        return partial(MixtureTest, **self._keywords), (self._data,)
+        return self._rebuild, (self._data,)
 
     def outcome(self, x: str, y: str, given: Names = ()) -> Outcome:
         first, second, *rest = _distinct(self._data, [x, y], given)
@@ -97,7 +97,7 @@ class MixtureTest:
             def __init__(self, data: np.ndarray, **keywords: object) -> None:
                 if data.shape[1] != len(names):
                     raise InputError(
-                        f"the test is for {len(names)} variables, but the array has {data.shape[1]} columns"
+                        f"the test has {len(names)} variables, but the array has {data.shape[1]}"
                     )
                 super().__init__(data, **keywords)
                 self.method = name
@@ -149,8 +149,8 @@ def family_score(
     Each soft intervention on it gets a table of its own.
 
     Args:
-        score: "bdeu" or "bic".
-        ess: BDeu's equivalent sample size.
+        score: "bdeu", "bic" or "adaptive".
+        ess: The prior's equivalent sample size.
         context: Use only this context's rows.
     """
     Options(score=score, ess=ess)

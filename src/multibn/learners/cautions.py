@@ -42,7 +42,7 @@ def s_merging_cautions(data: Dataset) -> list[str]:
 def dependent_rows(data: Dataset) -> list[str]:
     """Warn when the lag-1 correlation of codes is strong in the first rows of the contexts."""
     products, squares, pairs = np.zeros(len(data.variables)), np.zeros(len(data.variables)), 0
-    for context in np.flatnonzero(data.sizes > 10):
+    for context in np.flatnonzero(data.sizes > 10).tolist():
         rows = data.block(context)[:, :_PROBED_ROWS].astype(float)
         rows -= rows.mean(axis=1, keepdims=True)
         products += np.einsum("vr,vr->v", rows[:, 1:], rows[:, :-1])

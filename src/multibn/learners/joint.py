@@ -1,4 +1,4 @@
-"""Oyen and Lane's objective: the contexts' scores, less a cost for edges that differ along links."""
+"""Oyen and Lane's objective: the contexts' scores, less a cost for neighbours' differences."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,13 +46,13 @@ def search_jointly(
     progress: Progress = silent,
 ) -> Bools:
     """A DAG for each of the scorer's sources, which are the contexts."""
-    dags = np.zeros((len(scorer.sizes), *knowledge.required.shape), dtype=bool)
+    dags = np.zeros((len(scorer.counter.sizes), *knowledge.required.shape), dtype=bool)
     alone = potts.new_potts(1, [], potts.EXACT)
     made = 0
 
     def search(sources: Ints, problem: potts.Potts) -> Bools:
         nonlocal made
-        rows = int(scorer.sizes[sources].sum())
+        rows = int(scorer.counter.sizes[sources].sum())
         state = new_climb(
             sources, knowledge.required, knowledge.allowed, knowledge.max_parents, rows
         )

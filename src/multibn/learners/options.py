@@ -13,7 +13,7 @@ CHOICES = {
     "test": ("g2", "pearson"),
     "df": ("adjusted", "plain"),
     "colliders": ("max-p", "first"),
-    "score": ("bdeu", "bic"),
+    "score": ("bdeu", "bic", "adaptive"),
     "moves": ("joint", "single"),
 }
 

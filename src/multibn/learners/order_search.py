@@ -1,6 +1,7 @@
 """One causal graph for all experiments, by a search over orders with Cooper and Yoo's score."""
 
 import math
+import threading
 from collections import defaultdict
 
 import numpy as np
@@ -15,9 +16,11 @@ from multibn.learners.knowledge import knowledge_of
 from multibn.learners.learned import Learned
 from multibn.learners.options import Options
 from multibn.learners.work import Progress, counted, in_threads
+from multibn.stats.kernels.adaptive import new_priors
 from multibn.stats.scores import new_scorer, regimes, spans_of
 
 RESTARTS = 8
+MOST_BDEU_STATES = 3
 
 
 def order_search(data: Dataset, options: Options, progress: Progress) -> Learned:
@@ -29,24 +32,37 @@ def order_search(data: Dataset, options: Options, progress: Progress) -> Learned
     sources = {group: at for at, group in enumerate(sorted({g for own in groups for g in own}))}
     spans = [spans_of(data, group) for group in sources]
     own_sources = [[sources[group] for group in own] for own in groups]
-    scorer = new_scorer(data, spans, options.score or "bdeu", options.ess)
-    forest = new_forest(
-        own_sources,
-        knowledge.required,
-        knowledge.allowed,
-        knowledge.max_parents,
-        math.log(variables),
-    )
+    score = options.score or default_score(data)
+    caches = threading.local()
 
     def restart(number: int) -> tuple[float, Bools]:
+        if not hasattr(caches, "forest"):
+            caches.scorer = new_scorer(
+                data, spans, "bic" if score == "bic" else "bdeu", options.ess
+            )
+            caches.forest = new_forest(
+                new_priors(data.cardinalities, options.ess),
+                score == "adaptive",
+                own_sources,
+                knowledge.required,
+                knowledge.allowed,
+                knowledge.max_parents,
+                math.log(variables),
+            )
         rng = np.random.default_rng([options.seed, number])
         ordering = new_ordering(_random_order(knowledge.required, rng), data.codes.shape[1])
-        return improve(scorer, forest, ordering, rng.permutation(variables)), ordering.dag
+        turns = rng.permutation(variables)
+        return improve(caches.scorer, caches.forest, ordering, turns), ordering.dag
 
-    outcomes = counted(in_threads(restart, range(RESTARTS), 1), "restarts", RESTARTS, progress)
-    score, dag = max(outcomes, key=lambda outcome: outcome[0])
+    outcomes = in_threads(restart, range(RESTARTS), options.threads)
+    best, dag = max(counted(outcomes, "restarts", RESTARTS, progress), key=lambda found: found[0])
     graph = essential_graph(dag, _alike_targets(groups), knowledge.known)
-    return Learned(graph[None], dag[None], True, diagnostics={"score": score})
+    return Learned(graph[None], dag[None], True, diagnostics={"score": best, "score_name": score})
+
+
+def default_score(data: Dataset) -> str:
+    """BDeu keeps fewer doubtful edges in real data, but fails on variables with many states."""
+    return "bdeu" if data.cardinalities.max() <= MOST_BDEU_STATES else "adaptive"
 
 
 def _random_order(required: Bools, rng: np.random.Generator) -> Ints:

@@ -8,8 +8,10 @@ import numpy as np
 
 from multibn.arrays import Bools
 from multibn.data.dataset import Dataset
-from multibn.stats.kernels import scoring
+from multibn.errors import InputError
+from multibn.stats.kernels import adaptive, scoring
 from multibn.stats.kernels.bitsets import Index, build_index
+from multibn.stats.kernels.cells import new_counter
 
 Spans = list[tuple[int, int]]
 
@@ -24,7 +26,9 @@ def index_of(data: Dataset) -> Index:
 
 
 def new_scorer(data: Dataset, sources: list[Spans], score: str, ess: float) -> scoring.Scorer:
-    return scoring.new_scorer(index_of(data), sources, ess if score == "bdeu" else 0.0)
+    if score == "adaptive":
+        raise InputError("--score adaptive works only with --method order-search")
+    return scoring.new_scorer(new_counter(index_of(data), sources), ess if score == "bdeu" else 0)
 
 
 def spans_of(data: Dataset, contexts: Iterable[int]) -> Spans:
@@ -60,10 +64,15 @@ def family_score(
 ) -> float:
     """Cooper and Yoo's score: only rows where the child listens to its parents count."""
     sources = [spans_of(data, group) for group in regimes(data, child, contexts)]
-    scorer, family = new_scorer(data, sources, score, ess), np.array([*parents, child])
-    return sum(
-        (scoring.family_score(scorer, source, family) for source in range(len(sources))), 0.0
-    )
+    family = np.array([*parents, child])
+    if score != "adaptive":
+        scorer = new_scorer(data, sources, score, ess)
+        return sum((scoring.family_score(scorer, at, family) for at in range(len(sources))), 0.0)
+    counter, scores = new_counter(index_of(data), sources), np.zeros(len(data.variables))
+    priors = adaptive.new_priors(data.cardinalities, ess)
+    for source in range(len(sources)):
+        adaptive.add_scores(counter, priors, source, family, family[:0], scores)
+    return float(scores[child])
 
 
 def graph_score(data: Dataset, context: int, dag: Bools, *, score: str, ess: float) -> float:

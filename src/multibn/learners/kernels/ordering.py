@@ -15,6 +15,7 @@ class Ordering(NamedTuple):
     order: Ints
     dag: Bools  # The DAG that the order implies, once it is improved.
     before: Bools
+    stack: Ints
     totals: Floats
     least_gain: float
 
@@ -22,7 +23,7 @@ class Ordering(NamedTuple):
 def new_ordering(order: Ints, rows: int) -> Ordering:
     variables = len(order)
     dag, before = np.zeros((variables, variables), dtype=bool), np.zeros(variables, dtype=bool)
-    return Ordering(order, dag, before, np.zeros(variables), 1e-9 * max(1000, rows))
+    return Ordering(order, dag, before, order.copy(), np.zeros(variables), 1e-9 * max(1000, rows))
 
 
 @entry
@@ -32,16 +33,53 @@ def improve(scorer: Scorer, forest: Forest, ordering: Ordering, turns: Ints) -> 
     while settled < len(turns):
         settled = 1 if _move(scorer, forest, ordering, turns[turn]) else settled + 1
         turn = (turn + 1) % len(turns)
-    before, total = ordering.before, 0.0
+    _build_dag(scorer, forest, ordering)
+    return _reconsider_parents(scorer, forest, ordering)
+
+
+@inline
+def _build_dag(scorer: Scorer, forest: Forest, ordering: Ordering) -> None:
+    before = ordering.before
     for variable in range(len(before)):
         before[variable] = False
     for child in ordering.order:
         score, parents = choose_parents(scorer, forest, child, before)
         for parent in parents:
             ordering.dag[parent, child] = True
-        total += score
+        ordering.totals[child] = score
         before[child] = True
+
+
+@inline
+def _reconsider_parents(scorer: Scorer, forest: Forest, ordering: Ordering) -> float:
+    """Let each variable choose among all its non-descendants, so that names settle ties."""
+    before, total = ordering.before, 0.0
+    for child in range(len(before)):
+        _mark_non_descendants(ordering, child)
+        score, parents = choose_parents(scorer, forest, child, before)
+        if score > ordering.totals[child] - ordering.least_gain:
+            ordering.totals[child] = score
+            for parent in range(len(before)):
+                ordering.dag[parent, child] = False
+            for parent in parents:
+                ordering.dag[parent, child] = True
+        total += ordering.totals[child]
     return total
+
+
+@inline
+def _mark_non_descendants(ordering: Ordering, child: int) -> None:
+    before, stack = ordering.before, ordering.stack
+    for variable in range(len(before)):
+        before[variable] = variable != child
+    stack[0], size = child, 1
+    while size:
+        size -= 1
+        node = stack[size]
+        for below in range(len(before)):
+            if ordering.dag[node, below] and before[below]:
+                before[below], stack[size] = False, below
+                size += 1
 
 
 @inline

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multibn.arrays import Bools, Floats, Ints
+from multibn.stats.kernels.adaptive import Priors, add_scores
 from multibn.stats.kernels.jit import inline, inner
 from multibn.stats.kernels.scoring import Scorer, add_extensions, family_score
 
@@ -20,9 +21,12 @@ _UNSEEN = -1
 class Forest(NamedTuple):
     """Node v is the root of variable v's tree. A node's branches are consecutive, best first."""
 
+    adaptive: bool  # Otherwise the scorer's own score is used.
+    priors: Priors
     source_starts: Ints  # Variable v's score sums sources[source_starts[v]:source_starts[v + 1]].
     sources: Ints
     required: Bools
+    any_required: bool
     allowed: Bools
     max_parents: int
     edge_cost: float
@@ -37,30 +41,41 @@ class Forest(NamedTuple):
 
 
 def new_forest(
-    sources: list[list[int]], required: Bools, allowed: Bools, max_parents: int, edge_cost: float
+    priors: Priors,
+    adaptive: bool,
+    sources: list[list[int]],
+    required: Bools,
+    allowed: Bools,
+    max_parents: int,
+    edge_cost: float,
 ) -> Forest:
     variables = len(sources)
     nodes = min(1 << 22, 64 * variables * (variables + 64))
     return Forest(
+        adaptive,
+        priors,
         np.cumsum([0, *map(len, sources)]),
         np.array([source for own in sources for source in own], dtype=np.int64),
         required,
+        bool(required.any()),
         allowed,
         max_parents,
         edge_cost,
         np.empty(nodes, dtype=np.int64),
         np.empty((nodes, 2), dtype=np.int64),
-        *np.empty((2, nodes)),
+        np.empty(nodes),
+        np.empty(nodes),
         np.array([nodes]),  # It starts out full, so the first walk plants the roots.
-        *np.empty((2, variables), dtype=np.int64),
+        np.empty(variables, dtype=np.int64),
+        np.empty(variables, dtype=np.int64),
         np.empty(variables),
     )
 
 
-@inner
+@inline
 def best_score(scorer: Scorer, forest: Forest, child: int, before: Bools) -> float:
     """The score of the child with the parents that it chooses among `before`."""
-    leaf = _grow(scorer, forest, child, before, False)[0]
+    leaf = _grow(scorer, forest, child, before)[0]
     if math.isnan(forest.shrunk[leaf]):
         forest.shrunk[leaf] = choose_parents(scorer, forest, child, before)[0]
     return forest.shrunk[leaf]
@@ -69,14 +84,14 @@ def best_score(scorer: Scorer, forest: Forest, child: int, before: Bools) -> flo
 @inner
 def choose_parents(scorer: Scorer, forest: Forest, child: int, before: Bools) -> tuple[float, Ints]:
     """The same score, and those parents."""
-    leaf, size = _grow(scorer, forest, child, before, True)
+    leaf, size = _grow(scorer, forest, child, before)
     score, family = forest.grown[leaf], forest.family[: size + 1]
     while True:
         best, worst = score, -1
         for position in range(len(family) - 1):
             if not forest.required[family[position], child]:
                 family[0], family[position] = family[position], family[0]
-                without = _score(scorer, forest, family[1:])
+                without = _score(scorer, forest, family[1:], family[:0])
                 family[0], family[position] = family[position], family[0]
                 if without > best + TIE:
                     best, worst = without, position
@@ -86,25 +101,21 @@ def choose_parents(scorer: Scorer, forest: Forest, child: int, before: Bools) ->
         score, family = best, family[1:]
 
 
-@inner
-def _grow(
-    scorer: Scorer, forest: Forest, child: int, before: Bools, listed: bool
-) -> tuple[int, int]:
-    """Walk to the child's leaf. With `listed`, leave its parents and the child in `family`."""
+@inline
+def _grow(scorer: Scorer, forest: Forest, child: int, before: Bools) -> tuple[int, int]:
+    """Walk to the child's leaf. Leave its parents, and then the child, in `family`."""
     family = forest.family
     while True:
         if forest.used[0] + len(before) > len(forest.added):
             _replant(forest)
         node, size = child, 0
-        for parent in range(len(before) if listed else 0):
+        for parent in range(len(before) if forest.any_required else 0):
             if forest.required[parent, child]:
                 family[size] = parent
                 size += 1
         while forest.used[0] + len(before) <= len(forest.added):
             family[size] = child
             if forest.branches[node, 0] == _UNSEEN:
-                if not listed:
-                    break
                 _branch(scorer, forest, node, family[: size + 1])
             branch, stop = forest.branches[node, 0], forest.branches[node, 1]
             while branch < stop and not before[forest.added[branch]]:
@@ -113,7 +124,6 @@ def _grow(
                 return node, size
             node, family[size] = branch, forest.added[branch]
             size += 1
-        listed = True
 
 
 @inline
@@ -124,20 +134,18 @@ def _replant(forest: Forest) -> None:
         forest.branches[root, 0], forest.shrunk[root] = _UNSEEN, math.nan
 
 
-@inline
+@inner
 def _branch(scorer: Scorer, forest: Forest, node: int, family: Ints) -> None:
     child, scores, count = family[-1], forest.scores, 0
-    forest.grown[node] = _score(scorer, forest, family)
     for parent in range(len(scores)):
-        scores[parent] = -forest.edge_cost * len(family)
+        scores[parent] = 0.0
     for parent in family:
         scores[parent] = -math.inf
     for parent in range(len(scores) if len(family) <= forest.max_parents else 0):
-        if forest.allowed[parent, child] and scores[parent] > -math.inf:
+        if forest.allowed[parent, child] and scores[parent] == 0:
             forest.others[count] = parent
             count += 1
-    for source in forest.sources[forest.source_starts[child] : forest.source_starts[child + 1]]:
-        add_extensions(scorer, source, family, forest.others[:count], scores)
+    forest.grown[node] = _score(scorer, forest, family, forest.others[:count])
     start = stop = forest.used[0]
     for parent in forest.others[:count]:
         if scores[parent] > forest.grown[node] + TIE:
@@ -155,8 +163,16 @@ def _branch(scorer: Scorer, forest: Forest, node: int, family: Ints) -> None:
 
 
 @inner
-def _score(scorer: Scorer, forest: Forest, family: Ints) -> float:
-    child, score = family[-1], -forest.edge_cost * (len(family) - 1)
+def _score(scorer: Scorer, forest: Forest, family: Ints, others: Ints) -> float:
+    """The family's score. `forest.scores[x]` gets that with x as one more parent."""
+    child, scores = family[-1], forest.scores
+    scores[child] = -forest.edge_cost * (len(family) - 1)
+    for x in others:
+        scores[x] = -forest.edge_cost * len(family)
     for source in forest.sources[forest.source_starts[child] : forest.source_starts[child + 1]]:
-        score += family_score(scorer, source, family)
-    return score
+        if forest.adaptive:
+            add_scores(scorer.counter, forest.priors, source, family, others, scores)
+        else:
+            scores[child] += family_score(scorer, source, family)
+            add_extensions(scorer, source, family, others, scores)
+    return scores[child]

@@ -35,10 +35,18 @@ def new_potts(contexts: int, links: Sequence[tuple[int, int, float]], solver: in
     flow, link_of_arc = new_flow(contexts, [(a, b) for a, b, _ in links])
     costs = np.array([cost for _, _, cost in links], dtype=float)[link_of_arc]
     depths = contexts + 1 if solver == EXACT else 0
-    labels = np.zeros((3, contexts), dtype=np.int64)
+    current, best, trial = np.zeros((3, contexts), dtype=np.int64)
     partial = np.zeros((depths, contexts, LABELS))
     return Potts(
-        solver, flow, costs, np.zeros((contexts, LABELS)), *labels, partial, np.zeros(depths)
+        solver,
+        flow,
+        costs,
+        np.zeros((contexts, LABELS)),
+        current,
+        best,
+        trial,
+        partial,
+        np.zeros(depths),
     )
 
 

@@ -43,8 +43,10 @@ def new_fold(
         float(ess),
         new_groups(codes.shape[1]),
         np.zeros((2 * contexts, states.max()), dtype=np.int64),
-        *np.zeros((2, 2 * contexts), dtype=np.int64),
-        *np.zeros((2, contexts), dtype=bool),
+        np.zeros(2 * contexts, dtype=np.int64),
+        np.zeros(2 * contexts, dtype=np.int64),
+        np.zeros(contexts, dtype=bool),
+        np.zeros(contexts, dtype=bool),
         np.zeros(len(codes), dtype=np.int64),
         np.zeros((contexts, 2), dtype=np.int64),
     )
@@ -70,7 +72,7 @@ def add_predictive(fold: Fold, dags: Bools, out: Floats) -> None:
 
 @inline
 def _gather_family(fold: Fold, dags: Bools, child: int, leader: int) -> tuple[Ints, Ints]:
-    """Mark the contexts that give the child the leader's parents; list those, and the rows needed."""
+    """Mark the contexts that give the child the leader's parents. Return those and their rows."""
     parents = spans = 0
     for node in range(len(fold.codes)):
         if dags[leader, node, child]:

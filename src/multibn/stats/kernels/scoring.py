@@ -11,23 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from multibn.arrays import Floats, Ints, Words
-from multibn.stats.kernels.bitsets import (
-    Index,
-    Walk,
-    bitsets_pay,
-    count_states,
-    new_walk,
-    next_cell,
-    select_rows,
-    table_cells,
-)
-from multibn.stats.kernels.grouping import Groups, group_rows, new_groups
+from multibn.stats.kernels.bitsets import table_cells
+from multibn.stats.kernels.cells import Counter, first_visit, next_visit, split_cell
 from multibn.stats.kernels.jit import entry, inline, inner
 from multibn.stats.kernels.special import log_gamma_large, n_log_n
 
 _UNIT = 2.0**32
 _MEMO_TABLES = 257  # A prime above any number of states, so that one call's tables never clash.
-_MEMO_COUNTS = 512
+_MEMO_COUNTS = 256
 _UNKNOWN = -(2**62)
 
 
@@ -52,33 +43,22 @@ class Cache(NamedTuple):
 
 
 class Scorer(NamedTuple):
-    """One thread's scores. A source is a choice of rows, as ascending spans."""
+    """One thread's scores."""
 
-    rows: Index
-    walk: Walk
-    groups: Groups
-    spans: Ints  # Source s is spans[span_starts[s]:span_starts[s + 1]].
-    span_starts: Ints
-    sizes: Ints
+    counter: Counter
     ess: float  # 0 stands for BIC.
     memo: Memo
     cache: Cache
-    counts: Ints
     work: Ints
     values: Floats
 
 
-def new_scorer(index: Index, sources: list[list[tuple[int, int]]], ess: float) -> Scorer:
-    variables, rows = index.codes.shape
-    slots = 1 << min(22, (4 * len(sources) * variables * (variables + 16)).bit_length())
-    hashes = np.random.PCG64(0).random_raw((variables + len(sources), 2))
+def new_scorer(counter: Counter, ess: float) -> Scorer:
+    variables, sources = len(counter.rows.states), len(counter.sizes)
+    slots = 1 << min(22, (4 * sources * variables * (variables + 16)).bit_length())
+    hashes = np.random.PCG64(0).random_raw((variables + sources, 2))
     return Scorer(
-        index,
-        new_walk(index),
-        new_groups(rows),
-        np.array([span for spans in sources for span in spans], dtype=np.int64).reshape(-1, 2),
-        np.cumsum([0, *map(len, sources)]),
-        np.array([sum(stop - start for start, stop in spans) for spans in sources], dtype=np.int64),
+        counter,
         float(ess),
         Memo(
             np.zeros(_MEMO_TABLES),
@@ -86,7 +66,6 @@ def new_scorer(index: Index, sources: list[list[tuple[int, int]]], ess: float) -
             np.empty((_MEMO_TABLES, _MEMO_COUNTS), dtype=np.int64),
         ),
         Cache(hashes[:variables], hashes[variables:], np.zeros(slots, np.uint64), np.empty(slots)),
-        np.zeros(256, dtype=np.int64),
         np.empty((3, variables), dtype=np.int64),
         np.empty((2, variables)),
     )
@@ -95,7 +74,7 @@ def new_scorer(index: Index, sources: list[list[tuple[int, int]]], ess: float) -
 @entry
 def family_score(scorer: Scorer, source: int, family: Ints) -> float:
     """The score of `family[-1]` given the variables before it."""
-    if not scorer.sizes[source]:
+    if not scorer.counter.sizes[source]:
         return 0.0
     return _set_score(scorer, source, family) - _set_score(scorer, source, family[:-1])
 
@@ -103,7 +82,7 @@ def family_score(scorer: Scorer, source: int, family: Ints) -> float:
 @inner
 def add_extensions(scorer: Scorer, source: int, family: Ints, others: Ints, out: Floats) -> None:
     """Add to `out[x]` the family's score with x as one more parent, for each x of `others`."""
-    if scorer.sizes[source]:
+    if scorer.counter.sizes[source]:
         _extend(scorer, source, family, others, scorer.values[0])
         _extend(scorer, source, family[:-1], others, scorer.values[1])
         for x in others:
@@ -115,7 +94,7 @@ def _set_score(scorer: Scorer, source: int, columns: Ints) -> float:
     if len(columns):
         _extend(scorer, source, columns[:-1], columns[-1:], scorer.values[0])
         return scorer.values[0, columns[-1]]
-    size = scorer.sizes[source]
+    size = scorer.counter.sizes[source]
     term = _term(scorer.memo, _open_memo(scorer, 1.0, 1), size)
     return term / _UNIT - _penalty(scorer, source, 1.0)
 
@@ -141,52 +120,29 @@ def _extend(scorer: Scorer, source: int, columns: Ints, others: Ints, out: Float
             cache.scores[(slot ^ hashes[x, 0]) & wrap] = out[x]
 
 
-@inner
+@inline
 def _count(scorer: Scorer, source: int, columns: Ints, others: Ints, out: Floats) -> None:
     """Visit each cell of the columns' table once, and split it by each of the others."""
-    index, memo, counts = scorer.rows, scorer.memo, scorer.counts
+    counter, memo, states = scorer.counter, scorer.memo, scorer.counter.rows.states
     sums, tables = scorer.work[1], scorer.work[2]
-    spans = scorer.spans[scorer.span_starts[source] : scorer.span_starts[source + 1]]
-    cells, residue, passes = table_cells(index.states, columns), 1, 0
+    cells, residue = table_cells(states, columns), 1
     for column in columns:
-        residue = residue * index.states[column] % _MEMO_TABLES
+        residue = residue * states[column] % _MEMO_TABLES
     for x in others:
-        states = index.states[x]
-        sums[x], tables[x] = 0, _open_memo(scorer, cells * states, residue * states)
-        passes += states - 1
-    low, high = select_rows(scorer.walk, spans)
-    # Sorting is paid for once, and after that a scan costs about a third of it.
-    scans = scorer.sizes[source] * (len(others) + 2) // 3
-    if bitsets_pay(len(columns), cells * (passes + 1), high - low, scans):
-        size = 0
-        while True:
-            size = next_cell(index, scorer.walk, columns, low, high, size > 0)
-            if not size:
-                break
-            for x in others:
-                count_states(index, scorer.walk.masks, len(columns), size, x, low, high, counts)
-                for state in range(index.states[x]):
-                    sums[x] += _term(memo, tables[x], counts[state])
-                    counts[state] = 0
-    else:
-        groups = scorer.groups
-        count = group_rows(groups, index.codes, index.states, columns, spans)
+        sums[x], tables[x] = 0, _open_memo(scorer, cells * states[x], residue * states[x])
+    visit = first_visit(counter, source, columns, others)
+    while visit.size:
         for x in others:
-            codes = index.codes[x]
-            for group in range(count):
-                rows = groups.rows[groups.ends[group] : groups.ends[group + 1]]
-                for row in rows:
-                    counts[codes[row]] += 1
-                for state in range(index.states[x] if len(rows) else 0):
-                    sums[x] += _term(memo, tables[x], counts[state])
-                    counts[state] = 0
+            for state in range(split_cell(counter, visit, columns, x)):
+                sums[x] += _term(memo, tables[x], counter.counts[state])
+        visit = next_visit(counter, visit, columns)
     for x in others:
-        out[x] = sums[x] / _UNIT - _penalty(scorer, source, cells * index.states[x])
+        out[x] = sums[x] / _UNIT - _penalty(scorer, source, cells * states[x])
 
 
 @inline
 def _penalty(scorer: Scorer, source: int, cells: float) -> float:
-    return 0.0 if scorer.ess else 0.5 * math.log(scorer.sizes[source]) * cells
+    return 0.0 if scorer.ess else 0.5 * math.log(scorer.counter.sizes[source]) * cells
 
 
 @inline
