@@ -1,0 +1,161 @@
+"""What holds for all methods."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import reference
+
+import multibn
+from multibn.learners.bootstrap import resample
+from multibn.learners.methods import METHODS, run
+from multibn.learners.options import Options
+
+pytestmark = pytest.mark.filterwarnings("ignore::multibn.DataWarning")
+every_method = pytest.mark.parametrize("method", METHODS)
+
+
+@pytest.fixture(scope="module")
+def data():
+    """The last variable is a copy of the first, so that there are ties to settle."""
+    rng, states = np.random.default_rng(5), [2, 3, 2, 4, 2, 3, 2]
+    codes = reference.dependent_codes(rng, states, 900)
+    blocks = dict(zip("abc", np.hsplit(np.vstack([codes, codes[:1]]), 3), strict=True))
+    links = [(0, 1, 1.0), (1, 2, 1.0)]
+    return reference.dataset([*states, 2], blocks, targets={"b": {"v003": ""}}, links=links)
+
+
+@every_method
+def test_column_order_changes_nothing(data, method):
+    table = data.to_frame().assign(
+        group=np.repeat(["a", "b", "c"], 300), target=np.repeat(["", "v003", ""], 300)
+    )
+    shuffled = [table.sample(frac=1, axis=1, random_state=seed) for seed in range(3)]
+    first, *others = (
+        multibn.learn(multibn.read(frame, context="group", targets="target"), method).edges()
+        for frame in shuffled
+    )
+    assert len(first)
+    assert all(first.equals(other) for other in others)
+
+
+@every_method
+def test_thread_count_changes_nothing(data, method):
+    one, three = (run(data, method, Options(threads=threads, bootstrap=4)) for threads in (1, 3))
+    assert (one.graphs == three.graphs).all()
+    assert one.diagnostics == three.diagnostics
+    for name, values in vars(one.confidence).items():
+        assert (values == getattr(three.confidence, name)).all()
+
+
+@every_method
+def test_required_and_forbidden_arcs_hold(data, method):
+    free = run(data, method, Options()).dags[0]
+    names = np.array(data.variables)
+    absent, present = np.argwhere(np.triu(~(free | free.T), 1))[-1], np.argwhere(free)[0]
+    learned = run(
+        data, method, Options(require=[tuple(names[absent])], forbid=[tuple(names[present])])
+    )
+    for graph, dag in zip(learned.graphs, learned.dags, strict=True):
+        assert dag[*absent]
+        assert not graph[*absent[::-1]]
+        assert not graph[*present]
+        assert reference.is_dag(dag)
+
+
+@every_method
+def test_an_indicator_is_a_root(data, method):
+    learned = run(replace(data, indicators=["v007"]), method, Options())
+    assert not learned.graphs[:, :, 7].any()
+
+
+@pytest.mark.parametrize("method", ["global", "smooth", "order-search"])
+def test_max_parents(data, method):
+    assert run(data, method, Options(max_parents=1)).dags.sum(axis=1).max() == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"require": ["v000->v001", "v001->v000"]}, "cycle among 'v000', 'v001'"),
+        ({"require": ["v000->v001"], "forbid": ["v000--v001"]}, "--forbid"),
+        ({"require": ["v000->v001"], "max_parents": 0}, "--max-parents"),
+        ({"significance": 1.5}, "--significance"),
+        ({"smoothing": float("nan")}, "--smoothing"),
+        ({"score": "adaptive"}, "only with --method order-search"),
+    ],
+)
+def test_impossible_options_are_refused(data, options, message):
+    with pytest.raises(multibn.InputError, match=message):
+        multibn.learn(data, "smooth", **options)
+
+
+def test_methods_say_when_they_do_not_suit_the_design(data):
+    def warned(data, method):
+        return " ".join(run(data, method, Options()).warnings)
+
+    for method in ("naive-merging", "global", "smooth"):
+        assert "ignores the targets given: --method order-search" in warned(data, method)
+    assert "order-search" not in warned(data, "s-merging")
+    far_apart = {"a": {}, "b": {"v000": "", "v001": ""}, "c": {"v002": "", "v003": ""}}
+    assert "nothing to pool" in warned(replace(data, targets=far_apart), "s-merging")
+    screen = {f"c{k}": {f"v{k:03}": ""} for k in range(1, 25)}
+    tiny = reference.random_data(np.random.default_rng(0), [2] * 25, [20] * 25, targets=screen)
+    assert "25 experiments of about 20 rows" in warned(tiny, "s-merging")
+    with pytest.raises(multibn.InputError, match="--targets"):
+        warned(replace(data, targets={name: {} for name in "abc"}), "s-merging")
+    assert "independent rows" not in warned(data, "basic")
+    assert "independent rows" in warned(data.take([np.arange(300) // 5] * 3), "basic")
+
+
+def test_sparse_tables_suggest_pearson():
+    for rows, expected in [(30, True), (3000, False)]:
+        data = reference.dataset([4, 4], {"all": np.tile(np.arange(rows) % 4, (2, 1))})
+        assert (
+            any("--test pearson" in w for w in run(data, "basic", Options()).warnings) == expected
+        )
+
+
+def test_confidence_counts_adjacency_direction_and_difference_apart(data):
+    answers = iter([["a", "b", "c"], ["a", "b"], ["a"], ["a"], []])
+    flags = iter([True, True, False, True, True])
+
+    def scripted(data, *, seed):
+        contexts = next(answers)
+        rows = [(c, "v000", "v001", flag) for flag in [next(flags)] for c in contexts]
+        return pd.DataFrame(rows, columns=["context", "from", "to", "directed"])
+
+    confidence = run(data, scripted, Options(bootstrap=4)).confidence
+    assert confidence.adjacency[:, 1, 0].tolist() == [0.75, 0.25, 0]
+    assert confidence.direction[0, [0, 1], [1, 0]] == pytest.approx([2.5 / 3, 0.5 / 3])
+    assert confidence.difference[:, 0, 1].tolist() == [0.5, 0.25]
+
+
+def test_blocks_of_a_resample_are_runs_of_neighbouring_rows():
+    rows = resample(103, 10, np.random.default_rng(0))
+    assert len(rows) == 103
+    assert (np.diff(rows[:100].reshape(10, 10)) % 103 == 1).all()
+    assert len(resample(0, 10, np.random.default_rng(0))) == 0
+
+
+@pytest.mark.parametrize(
+    ("edges", "message"),
+    [
+        (
+            [
+                ("all", "v000", "v001", True),
+                ("all", "v001", "v002", True),
+                ("all", "v002", "v000", True),
+            ],
+            "cycle",
+        ),
+        ([("all", "v000", "nowhere", True)], "unknown variable 'nowhere'"),
+        ([("z", "v000", "v001", True)], "unknown context 'z'"),
+        ([("all", "v000", "v001", "maybe")], "true or false"),
+    ],
+)
+def test_bad_edges_from_someone_elses_learner_are_refused(data, edges, message):
+    table = pd.DataFrame(edges, columns=["context", "from", "to", "directed"])
+    with pytest.raises(multibn.InputError, match=message):
+        multibn.learn(data, lambda data, *, seed: table)
