@@ -1,9 +1,11 @@
 PYTHON ?= python3
 CORES ?= 8
+PEER_SECONDS ?= 120
 VENV := .venv
+PEERS := .venv-bench
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: all test lint
+.PHONY: all test lint bench
 
 all: $(VENV)/workflow.installed
 	$(VENV)/bin/snakemake --cores $(CORES)
@@ -17,6 +19,19 @@ lint: $(VENV)/dev.installed
 	$(VENV)/bin/mypy
 	$(VENV)/bin/snakefmt --check Snakefile workflow
 	$(VENV)/bin/snakemake --lint
+
+bench: $(VENV)/workflow.installed $(PEERS)/installed
+	$(VENV)/bin/python benchmarks/peers.py $(PEERS) --limit $(PEER_SECONDS)
+	$(VENV)/bin/python benchmarks/scaling.py
+	$(VENV)/bin/python benchmarks/accuracy.py
+
+$(PEERS)/installed: benchmarks/requirements.txt
+	$(PYTHON) -m venv $(PEERS)/python
+	$(PEERS)/python/bin/pip install --quiet --requirement $<
+	if command -v micromamba; then \
+		micromamba create --quiet --yes --prefix $(CURDIR)/$(PEERS)/r --channel conda-forge r-bnlearn; \
+	fi
+	touch $@
 
 $(VENV)/%.installed: pyproject.toml constraints.txt
 	test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)

@@ -13,6 +13,8 @@ from multibn.learners.work import Progress, counted, in_threads, silent
 
 Learner = Callable[[Dataset, Options, Progress], Learned]
 
+_TUNED = ("smoothing", "sharing")
+
 
 def resample(size: int, block_length: int, rng: np.random.Generator) -> Ints:
     """Draw a context's rows in circular blocks, so that every row is equally likely."""
@@ -24,34 +26,25 @@ def bootstrap(
     data: Dataset, learner: Learner, learned: Learned, options: Options, progress: Progress
 ) -> Confidence:
     # Tuning on a resample would find copies of its training rows in the held-out folds.
-    smoothing = learned.diagnostics.get("smoothing", options.smoothing)
-    fixed = replace(options, threads=1, smoothing=smoothing, sharing=learned.sharing)
+    tuned = {key: learned.diagnostics[key] for key in _TUNED if key in learned.diagnostics}
+    fixed, shape = replace(options, threads=1, **tuned), learned.graphs.shape
 
     def relearn(number: int) -> Bools:
         rng = np.random.default_rng([options.seed, number, 1])
-        rows = [resample(size, options.block_length, rng) for size in data.sizes]
-        graphs = learner(
-            data.take(rows), replace(fixed, seed=int(rng.integers(2**31))), silent
-        ).graphs
-        return np.broadcast_to(
-            graphs.any(axis=0, keepdims=True) if learned.shared else graphs, shape
-        )
+        sample = data.take([resample(size, options.block_length, rng) for size in data.sizes])
+        graphs = learner(sample, replace(fixed, seed=int(rng.integers(2**31))), silent).graphs
+        # Someone else's learner shows that it has a graph per context only when it finds an edge.
+        return graphs.any(axis=0)[None] if learned.shared else np.broadcast_to(graphs, shape)
 
-    shape, total = learned.graphs.shape, options.bootstrap
-    ends = np.array([] if learned.shared else [link[:2] for link in data.links], dtype=int).reshape(
-        -1, 2
-    )
-    adjacent, arrows, differing = (
-        np.zeros(shape),
-        np.zeros(shape),
-        np.zeros((len(ends), *shape[1:])),
-    )
-    for graphs in counted(
-        in_threads(relearn, range(total), options.threads), "resamples", total, progress
-    ):
+    links = [] if learned.shared else data.links
+    ones, others = ([link[end] for link in links] for end in (0, 1))
+    adjacent, arrows = np.zeros(shape), np.zeros(shape)
+    differing, total = np.zeros((len(links), *shape[1:])), options.bootstrap
+    resamples = in_threads(relearn, range(total), options.threads)
+    for graphs in counted(resamples, "resamples", total, progress):
         backward = graphs.swapaxes(1, 2)
         adjacent += graphs | backward
         arrows += graphs - 0.5 * (graphs & backward)
-        changed = graphs[ends[:, 0]] != graphs[ends[:, 1]]
+        changed = graphs[ones] != graphs[others]
         differing += changed | changed.swapaxes(1, 2)
     return Confidence(adjacent / total, arrows / np.maximum(adjacent, 1), differing / total)

@@ -1,0 +1,131 @@
+"""Accuracy beyond the papers' studies: other networks, a knock-out screen, and expansion moves."""
+
+import sys
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
+from unittest.mock import patch
+
+import numpy as np
+from workloads import heading, network, row
+
+from multibn import Dataset
+from multibn.graphs.dag import is_acyclic
+from multibn.graphs.distances import shd
+from multibn.graphs.essential import essential_graph
+from multibn.graphs.metagraph import hypercube
+from multibn.learners import joint
+from multibn.learners.kernels import climbing
+from multibn.learners.kernels.climbing import Climb, climb
+from multibn.learners.kernels.potts import EXPANSION, TIE, Potts, solve
+from multibn.learners.methods import run
+from multibn.learners.options import Options
+from multibn.simulate.design import simulate_experiments
+from multibn.simulate.families import Generator, draw_family
+from multibn.simulate.interventions import hold
+from multibn.simulate.sampling import sample
+from multibn.stats.kernels.scoring import Scorer
+
+SEED = 7
+REPLICATES = range(3)
+LEARNERS = {
+    "S-Merging": ("s-merging", None),
+    "order-search": ("order-search", None),
+    "with --score bdeu": ("order-search", "bdeu"),
+}
+
+
+def distances(data: Dataset, truth: np.ndarray) -> list[int]:
+    """Each learner's SHD between ordinary CPDAGs, as in study 1."""
+    found = []
+    for method, score in LEARNERS.values():
+        learned = run(data, method, Options(score=score))
+        graph = learned.graphs[0] if method == "s-merging" else essential_graph(learned.dags[0])
+        found.append(shd(graph, essential_graph(truth)))
+    return found
+
+
+def reversed_names(data: Dataset) -> Dataset:
+    """The same data with every tie settled the other way."""
+    return replace(data, variables=data.variables[::-1], codes=data.codes[::-1].copy())
+
+
+def networks() -> None:
+    heading("Study 1's design: mean SHD at 100 / 1000 rows", "Network", *LEARNERS)
+    for name in (
+        "child",
+        "water",
+        "win95pts",
+        "hepar2",
+        "mildew",
+        "barley",
+        "hailfinder",
+        "hailfinder, names reversed",
+    ):
+        source, flip, means = network(name.split(",")[0]), "," in name, []
+        truth = source.dag[::-1, ::-1] if flip else source.dag
+        for rows in (100, 1000):
+            sets = [simulate_experiments(source, rows, SEED, replicate) for replicate in REPLICATES]
+            means.append(
+                np.mean([distances(reversed_names(d) if flip else d, truth) for d in sets], axis=0)
+            )
+        row([name, *(f"{few:.0f} / {many:.0f}" for few, many in zip(*means, strict=True))])
+
+
+def screen() -> None:
+    heading("200 knock-outs and a control, 50 rows each: SHD", "Network", "True edges", *LEARNERS)
+    source, rng = network("andes"), np.random.default_rng(SEED)
+    blocks, targets = {"control": sample(source, 50, rng)}, {}
+    for variable in rng.permutation(len(source.variables))[:200]:
+        name = source.variables[variable]
+        blocks[name], targets[name] = sample(hold(source, variable, 0), 50, rng), {name: ""}
+    data = Dataset.from_blocks(
+        {v: source.states[v] for v in source.variables}, blocks, targets=targets
+    )
+    row(["andes", source.dag.sum(), *distances(data, source.dag)])
+
+
+def expansion() -> None:
+    heading(
+        "Expansion moves at 8 contexts", "α", "Gainful moves", "Optimum found", "Same final graphs"
+    )
+    for smoothing in (0.03, 0.1, 0.2, 0.35, 0.6):
+        hits, same, options = [], [], Options(smoothing=smoothing, sharing=0, ess=10)
+        for replicate in range(50):
+            rng, family = (
+                np.random.default_rng(replicate),
+                draw_family(Generator(), 3, SEED, replicate),
+            )
+            blocks = {member.name: sample(member, 200, rng) for member in family}
+            data = Dataset.from_blocks(family[0].states, blocks, links=hypercube(3))
+            with patch.object(joint, "climb", partial(_climb_watching, hits)):
+                exact = run(data, "smooth", options).dags
+            with patch.object(joint, "MOST_EXACT_CONTEXTS", 0):
+                same.append((run(data, "smooth", options).dags == exact).all())
+        row([smoothing, len(hits), f"{np.mean(hits):.1%}", f"{sum(same)} of {len(same)}"])
+
+
+def _climb_watching(
+    hits: list, scorer: Scorer, state: Climb, move: Potts, first: bool, _: int
+) -> int:
+    """Climb by exact moves, and pose each one made to the expansion solver too."""
+    climb(scorer, state, move, first, 0)
+    while True:
+        before = deepcopy(state)
+        if not climb(scorer, state, move, False, 1):
+            return 0
+        a, b = sorted(np.argwhere(before.arcs != state.arcs)[0, 1:])
+        climbing._pose.py_func(before, move, a, b)
+        for dag, arcs in enumerate(before.arcs):
+            for label, parent, child in ((climbing.FORWARD, a, b), (climbing.BACKWARD, b, a)):
+                changed = arcs.copy()
+                changed[parent, child], changed[child, parent] = True, False
+                if not is_acyclic(changed):
+                    move.gains[dag, label] = -np.inf
+        hits.append(solve(move._replace(solver=EXPANSION)) > solve(move) - TIE)
+
+
+if __name__ == "__main__":
+    for benchmark in (networks, screen, expansion):
+        if benchmark.__name__ in (sys.argv[1:] or [benchmark.__name__]):
+            benchmark()

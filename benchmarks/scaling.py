@@ -1,0 +1,184 @@
+"""How time and memory grow with threads, rows, variables, experiments and contexts."""
+
+import os
+import subprocess
+import sys
+import time
+from cProfile import Profile
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from pstats import Stats
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from timing import best_time
+from workloads import TASKS, heading, learn, network, observations, row
+
+import multibn
+from multibn.graphs.metagraph import hypercube
+from multibn.learners.methods import compile_kernels, run
+from multibn.learners.options import Options
+from multibn.simulate.design import simulate_experiments
+from multibn.simulate.families import Generator, draw_family
+from multibn.simulate.sampling import sample
+
+LEARNERS = TASKS | {
+    "PC, defaults": {"method": "naive-merging"},
+    "order-search": {"method": "order-search"},
+}
+
+
+def shares() -> None:
+    heading("Where the time goes", "Task", "Rows", "Reading", "Counting kernels", "Python")
+    for task in TASKS:
+        for rows in (5_000, 50_000):
+            frame = observations("alarm", rows)
+            whole, reading = (
+                best_time(partial(work, frame))[0]
+                for work in (partial(learn, task=task), multibn.read)
+            )
+            kernels = min(_kernel_seconds(partial(learn, frame, task)) for _ in range(5))
+            parts = reading, kernels, whole - reading - kernels
+            row([f"{task.upper()}, ALARM", f"{rows:,}", *(f"{part / whole:.0%}" for part in parts)])
+
+
+def _kernel_seconds(work: partial) -> float:
+    with Profile() as profile:
+        work()
+    entries = Stats(profile).stats.items()
+    return sum(
+        own for (_, _, name), (_, _, own, *_) in entries if name in ("separate", "climb", "_pack")
+    )
+
+
+def threads() -> None:
+    heading("ANDES, 50,000 rows: wall seconds", "Task", "1 thread", "2 threads", "Ratio", "Same")
+    frame = observations("andes", 50_000)
+    for task, options in LEARNERS.items():
+
+        def work(threads: int, options: dict = options) -> multibn.Result:
+            return multibn.learn(multibn.read(frame), **options, threads=threads)
+
+        (one, first), (two, second) = (
+            best_time(partial(work, n), time.perf_counter) for n in (1, 2)
+        )
+        row(
+            [
+                task,
+                f"{one:.3f}",
+                f"{two:.3f}",
+                f"{one / two:.2f}",
+                first.edges().equals(second.edges()),
+            ]
+        )
+
+
+def growth() -> None:
+    sizes = [("alarm", 10_000), ("alarm", 100_000), ("alarm", 1_000_000), ("pigs", 5_000)]
+    heading("Growth: CPU seconds", "Task", *(f"{name.upper()} {rows:,}" for name, rows in sizes))
+    frames = [observations(name, rows) for name, rows in sizes]
+    for task, options in LEARNERS.items():
+        cells = []
+        for (name, _), frame in zip(sizes, frames, strict=True):
+            if (task, name) == ("pc", "pigs"):  # A node with 41 neighbours has 2^41 subsets.
+                cells.append("needs a depth limit")
+                continue
+            seconds, _ = best_time(lambda f=frame, o=options: multibn.learn(multibn.read(f), **o))
+            cells.append(f"{seconds:.3f}")
+        row([task, *cells])
+
+
+def commands() -> None:
+    heading("`multibn learn` on an ALARM CSV", "Case", "Wall seconds", "Peak MB")
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        cases = [(rows, "order-search", False) for rows in (10_000, 100_000, 1_000_000)]
+        for rows, method, cold in [
+            *cases,
+            (10_000, "naive-merging", True),
+            (10_000, "order-search", True),
+        ]:
+            observations("alarm", rows).to_csv(folder / "table.csv", index=False)
+            settings = os.environ | ({"NUMBA_CACHE_DIR": str(folder / method)} if cold else {})
+            command = [
+                Path(sys.executable).with_name("multibn"),
+                "learn",
+                "table.csv",
+                "--out",
+                "out",
+                "--method",
+                method,
+            ]
+            start = time.perf_counter()
+            # A fresh interpreter reports the peak, as a child of this process inherits its own.
+            peak = subprocess.check_output(
+                [sys.executable, "-c", _PEAK, *command], cwd=folder, env=settings
+            )
+            label = f"{rows:,} rows, {method}" + ", nothing compiled yet" * cold
+            row([label, f"{time.perf_counter() - start:.1f}", int(peak) // 1024])
+
+
+_PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+
+def mixtures() -> None:
+    heading(
+        "Microseconds a test in PC",
+        "Network",
+        "Rows an experiment",
+        "NaiveMerging",
+        "S-Merging",
+        "Ratio",
+    )
+    for name in ("alarm", "insurance", "hailfinder"):
+        for rows in (100, 1_000):
+            data = simulate_experiments(network(name), rows, seed=0, replicate=0)
+            runs = [
+                best_time(partial(run, data, method, Options()))
+                for method in ("naive-merging", "s-merging")
+            ]
+            naive, merging = (
+                1e6 * seconds / learned.diagnostics["tests"] for seconds, learned in runs
+            )
+            row([name.upper(), rows, f"{naive:.2f}", f"{merging:.2f}", f"{merging / naive:.1f}"])
+
+
+def half_empty_cube(conditions: int) -> multibn.Dataset:
+    """20 variables, with 200 rows in a random half of the contexts."""
+    rng, family = np.random.default_rng(0), draw_family(Generator(variables=20), conditions, 0, 0)
+    sizes = rng.permutation([0, 200] * (len(family) // 2))
+    blocks = {
+        member.name: sample(member, size, rng) for member, size in zip(family, sizes, strict=True)
+    }
+    return multibn.Dataset.from_blocks(family[0].states, blocks, links=hypercube(conditions))
+
+
+def contexts() -> None:
+    heading(
+        "Smooth on a half-empty cube: CPU seconds",
+        "Setting",
+        "16 contexts",
+        "256 contexts",
+        "Ratio",
+    )
+    cubes = [half_empty_cube(4), half_empty_cube(8)]
+    for label, options in {
+        "defaults": {},
+        "α = 0.2, no sharing": {"smoothing": 0.2, "sharing": 0},
+    }.items():
+        # A copy of the data starts with empty score caches.
+        small, large = (
+            best_time(lambda d=data, o=options: run(replace(d), "smooth", Options(**o)))[0]
+            for data in cubes
+        )
+        row([label, f"{small:.3f}", f"{large:.3f}", f"{large / small:.0f}"])
+
+
+if __name__ == "__main__":
+    compile_kernels()
+    for benchmark in (shares, threads, growth, commands, mixtures, contexts):
+        if benchmark.__name__ in (sys.argv[1:] or [benchmark.__name__]):
+            benchmark()
