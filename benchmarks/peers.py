@@ -29,7 +29,8 @@ def accuracy(arcs: list, task: str, name: str, data: multibn.Dataset) -> str:
     truth = essential_graph(network(name).dag)
     if task == "pc":
         return str(shd(graph, truth))
-    return f"{shd(essential_graph(graph), truth)}, {graph_score(data, 0, graph, score='bdeu', ess=1):.0f}"
+    score = graph_score(data, 0, graph, score="bdeu", ess=1)
+    return f"{shd(essential_graph(graph), truth)}, {score:.0f}"
 
 
 def our_arcs(result: multibn.Result, task: str) -> list:

@@ -7,6 +7,8 @@ import pytest
 import multibn
 from multibn.graphs.essential import essential_graph
 from multibn.graphs.orienting import arcs_of
+from multibn.learners.methods import run
+from multibn.learners.options import Options
 from multibn.simulate.networks import load_network
 
 pytestmark = pytest.mark.filterwarnings("ignore::multibn.DataWarning")
@@ -71,12 +73,14 @@ def test_pc_skeleton(golden, alarm):
 
 
 def test_hill_climbing_scores_within_bnlearns_range(golden, alarm):
-    edges = multibn.learn(alarm, "global").edges()
-    scores = [multibn.family_score(alarm, v, edges["from"][edges.to == v]) for v in alarm.variables]
-    assert (
-        np.sum(scores)
-        >= golden("summary").set_index("name").value["hc_bdeu_ess1_min_20_column_orders"]
-    )
+    """Both tools' results turn on how ties fall, so compare over renamings of the columns."""
+    frame, rng, scores = alarm.to_frame(), np.random.default_rng(0), []
+    for _ in range(20):
+        data = multibn.read(frame.set_axis(rng.permutation(frame.columns), axis=1))
+        scores.append(run(data, "global", Options()).diagnostics["score"])
+    summary = golden("summary").set_index("name").value
+    low, high = (summary[f"hc_bdeu_ess1_{end}_20_column_orders"] for end in ("min", "max"))
+    assert low < np.median(scores) < high
 
 
 def test_order_search_finds_the_sachs_consensus(shared):

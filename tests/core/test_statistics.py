@@ -11,8 +11,11 @@ from scipy.stats import chi2
 
 import multibn
 from multibn.stats.fitting import fit_models
+from multibn.stats.kernels import adaptive
+from multibn.stats.kernels.cells import new_counter
 from multibn.stats.kernels.special import chi_square_tail
 from multibn.stats.pools import s_merging_pools
+from multibn.stats.scores import index_of
 
 seeds = st.integers(0, 2**32)
 TARGETS = {"c1": {"v000": "", "v001": ""}, "c2": {"v000": "", "v001": "", "v002": ""}}
@@ -114,3 +117,26 @@ def test_a_variable_named_twice_is_refused():
     data, _ = mixture(0)
     with pytest.raises(multibn.InputError, match="'v001' is named twice"):
         multibn.ci_test(data, "v000", "v001", ["V001"])
+
+
+@given(seeds, st.integers(0, 5))
+def test_scoring_many_parents_at_once_equals_scoring_each(seed, parents):
+    """Large tables then count from row bits, which a single family never uses."""
+    rng = np.random.default_rng(seed)
+    data = reference.random_data(rng, rng.choice([2, 3, 9], size=24), [700, 1500])
+    family, found = np.arange(parents + 1), np.zeros(24)
+    counter = new_counter(index_of(data), [[(3, 650), (900, 2200)]])
+    adaptive.add_scores(
+        counter,
+        adaptive.new_priors(data.cardinalities, 1.0),
+        0,
+        family,
+        np.arange(parents + 1, 24),
+        found,
+    )
+    codes = data.codes[:, np.r_[3:650, 900:2200]]
+    for x in (parents + 1, 15, 23):
+        expected = reference.family_score(
+            codes, data.cardinalities, parents, [*range(parents), x], "adaptive"
+        )
+        assert found[x] == pytest.approx(expected)

@@ -34,10 +34,10 @@ def bootstrap(
         sample = data.take([resample(size, options.block_length, rng) for size in data.sizes])
         graphs = learner(sample, replace(fixed, seed=int(rng.integers(2**31))), silent).graphs
         # Someone else's learner shows that it has a graph per context only when it finds an edge.
-        return graphs.any(axis=0)[None] if learned.shared else np.broadcast_to(graphs, shape)
+        return np.array([graphs.any(axis=0)]) if learned.shared else np.broadcast_to(graphs, shape)
 
     links = [] if learned.shared else data.links
-    ones, others = ([link[end] for link in links] for end in (0, 1))
+    ones, others = [link[0] for link in links], [link[1] for link in links]
     adjacent, arrows = np.zeros(shape), np.zeros(shape)
     differing, total = np.zeros((len(links), *shape[1:])), options.bootstrap
     resamples = in_threads(relearn, range(total), options.threads)

@@ -10,8 +10,8 @@ from multibn.graphs.metagraph import Link, components
 from multibn.learners.kernels import potts
 from multibn.learners.kernels.climbing import climb, new_climb
 from multibn.learners.knowledge import Knowledge
-from multibn.learners.work import Progress, silent
-from multibn.stats.kernels.scoring import Scorer
+from multibn.learners.work import Progress, in_threads, silent
+from multibn.stats.kernels.scoring import Scorer, form_team
 
 MOST_EXACT_CONTEXTS = 10
 """Exact joint moves grow as 3^K. A larger component gets expansion moves."""
@@ -36,6 +36,26 @@ def split_metagraph(contexts: int, links: Sequence[Link], moves: str) -> list[Co
     for a, b, weight in links:
         homes[a][0].links.append((homes[a][1], homes[b][1], weight))
     return parts
+
+
+def search_as_team(
+    scorer: Scorer,
+    parts: list[Component],
+    smoothing: float,
+    knowledge: Knowledge,
+    threads: int,
+    progress: Progress,
+) -> Bools:
+    """Every thread takes the same steps, and they divide the counting between them."""
+    if threads == 1:
+        return search_jointly(scorer, parts, smoothing, knowledge, progress)
+
+    def search(member: Scorer) -> Bools:
+        report = silent if member.first_part else progress
+        return search_jointly(member, parts, smoothing, knowledge, report)
+
+    dags, *_ = in_threads(search, form_team(scorer, threads), threads)
+    return dags
 
 
 def search_jointly(

@@ -11,7 +11,7 @@ from multibn.data.dataset import Dataset
 from multibn.errors import InputError
 from multibn.graphs.essential import essential_graph
 from multibn.graphs.metagraph import Link, complete
-from multibn.learners.joint import search_jointly, split_metagraph
+from multibn.learners.joint import search_as_team, search_jointly, split_metagraph
 from multibn.learners.knowledge import Knowledge, knowledge_of
 from multibn.learners.learned import Learned
 from multibn.learners.options import Options
@@ -39,9 +39,9 @@ def independent(data: Dataset, options: Options, progress: Progress) -> Learned:
 
 def pooled(data: Dataset, options: Options, progress: Progress) -> Learned:
     """The method `global`."""
-    knowledge = knowledge_of(data, options)
+    knowledge, parts = knowledge_of(data, options), split_metagraph(1, [], "joint")
     scorer = new_scorer(data, [[(0, data.codes.shape[1])]], options.score or "bdeu", options.ess)
-    dags = search_jointly(scorer, split_metagraph(1, [], "joint"), 0, knowledge, progress)
+    dags = search_as_team(scorer, parts, 0, knowledge, options.threads, progress)
     diagnostics = {"score": dag_score(scorer, 0, dags[0])}
     return Learned(_essential(dags, knowledge), dags, True, diagnostics=diagnostics)
 
@@ -80,7 +80,7 @@ def _smoothed(
             for (row, column), value in np.ndenumerate(likelihoods)
         ]
     scorer = context_scorer(data, options)
-    dags = search_jointly(scorer, parts, smoothing, knowledge, progress)
+    dags = search_as_team(scorer, parts, smoothing, knowledge, options.threads, progress)
     diagnostics["score"] = sum(dag_score(scorer, context, dag) for context, dag in enumerate(dags))
     if links:
         largest = max(parts, key=lambda part: len(part.contexts))

@@ -11,7 +11,7 @@ from multibn.data.dataset import Dataset
 from multibn.learners.options import Options
 from multibn.learners.work import Progress, counted, in_threads
 from multibn.stats.fitting import borrowing_weights
-from multibn.stats.kernels.prediction import add_predictive, new_fold
+from multibn.stats.kernels.prediction import add_predictive, in_lanes, new_fold
 from multibn.stats.kernels.scoring import Scorer
 from multibn.stats.scores import new_scorer
 
@@ -57,20 +57,22 @@ def cross_validate(
     progress: Progress,
 ) -> Floats:
     """The held-out log-likelihood, over all folds and contexts, for each α and decay."""
-    weights = borrowing_weights(data, decays)
+    weights = in_lanes(borrowing_weights(data, decays))
 
     def validate(fold: int) -> Floats:
         held = np.zeros(data.codes.shape[1], dtype=bool)
         for start, stop in held_out_spans(data, fold, options.folds):
             held[start:stop] = True
         rows = new_fold(data.codes, data.cardinalities, data.offsets, held, weights, options.ess)
-        scorer, totals = (
-            context_scorer(data, options, fold),
-            np.zeros((len(smoothings), len(decays))),
-        )
-        for smoothing, out in zip(smoothings, totals, strict=True):
-            add_predictive(rows, search(scorer, smoothing), out)
-        return totals
+        scorer, totals = context_scorer(data, options, fold), []
+        previous = None
+        for smoothing in smoothings:
+            dags = search(scorer, smoothing)
+            if previous is None or (dags != previous).any():
+                likelihoods, previous = np.zeros(len(decays)), dags
+                add_predictive(rows, dags, likelihoods)
+            totals.append(likelihoods)
+        return np.array(totals)
 
     folds = in_threads(validate, range(options.folds), options.threads)
     return np.sum(list(counted(folds, "cross-validation folds", options.folds, progress)), axis=0)

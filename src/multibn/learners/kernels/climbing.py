@@ -11,7 +11,7 @@ import numpy as np
 
 from multibn.arrays import Bools, Floats, Ints, Words
 from multibn.learners.kernels.potts import TIE, Potts, solve, upper_bound
-from multibn.learners.kernels.reachability import rebuild, record_arc, would_cycle
+from multibn.learners.kernels.reachability import reaches, rebuild, record_arc, would_cycle
 from multibn.stats.kernels.jit import entry, inline, inner
 from multibn.stats.kernels.scoring import Scorer, add_extensions, family_score
 
@@ -29,12 +29,15 @@ class Climb(NamedTuple):
     toggles: Floats  # DAG, child, parent: the gain from adding or removing that parent.
     bounds: Floats  # For each pair a < b.
     row_bounds: Floats  # At least the largest of each row of the bounds.
-    blocked: Bools  # Pairs whose bound counts on a cycle staying in the way.
+    blocked: Bools  # Pairs whose bound may count on a cycle staying in the way.
     work: Ints
+    old_toggles: Floats
+    old_reach: Words
 
 
 def new_climb(sources: Ints, required: Bools, allowed: Bools, max_parents: int, rows: int) -> Climb:
     dags, nodes = len(sources), len(required)
+    words = (nodes + 63) // 64
     return Climb(
         sources,
         required,
@@ -42,12 +45,14 @@ def new_climb(sources: Ints, required: Bools, allowed: Bools, max_parents: int, 
         max_parents,
         TIE * max(1.0, rows / 1e5),  # Rounding grows with the scores, and must never look a gain.
         np.tile(required, (dags, 1, 1)),
-        np.empty((dags, nodes, (nodes + 63) // 64), dtype=np.uint64),
+        np.empty((dags, nodes, words), dtype=np.uint64),
         np.empty((dags, nodes, nodes)),
         np.full((nodes, nodes), -math.inf),
         np.full(nodes, -math.inf),
         np.zeros((nodes, nodes), dtype=bool),
         np.empty((2, nodes), dtype=np.int64),
+        np.empty(nodes),
+        np.empty((nodes, words), dtype=np.uint64),
     )
 
 
@@ -62,7 +67,8 @@ def climb(scorer: Scorer, state: Climb, potts: Potts, first: bool, moves: int) -
                 _rescore(scorer, state, dag, child)
         for a in range(nodes):
             for b in range(a + 1, nodes):
-                _reset_bound(state, potts, a, b)
+                state.bounds[a, b] = math.inf
+                _tighten_bound(state, potts, a, b)
     made = 0
     while made < moves:
         a, b = _highest_pair(state)
@@ -133,9 +139,9 @@ def _rule_out_cycles(state: Climb, potts: Potts, a: int, b: int) -> bool:
 
 
 @inner
-def _reset_bound(state: Climb, potts: Potts, a: int, b: int) -> None:
+def _tighten_bound(state: Climb, potts: Potts, a: int, b: int) -> None:
     _pose(state, potts, a, b)
-    state.bounds[a, b], state.blocked[a, b] = upper_bound(potts), False
+    state.bounds[a, b] = min(state.bounds[a, b], upper_bound(potts))
     state.row_bounds[a] = max(state.row_bounds[a], state.bounds[a, b])
 
 
@@ -163,26 +169,49 @@ def _highest_pair(state: Climb) -> tuple[int, int]:
 
 @inline
 def _apply(scorer: Scorer, state: Climb, potts: Potts, a: int, b: int) -> None:
-    opened = False
     for dag in range(len(state.arcs)):
-        arcs, old, new = state.arcs[dag], potts.current[dag], potts.best[dag]
-        if old == new:
-            continue
+        old, new = potts.current[dag], potts.best[dag]
         for label, parent, child in ((FORWARD, a, b), (BACKWARD, b, a)):
-            if label in (old, new):
-                arcs[parent, child] = label == new
-                _rescore(scorer, state, dag, child)
-            if label == new and old == NONE:
-                record_arc(state.reach[dag], parent, child)
-        if old != NONE:
-            rebuild(arcs, state.reach[dag])
-            opened = True
-    nodes = len(state.bounds)
+            if (label == old) != (label == new):
+                state.arcs[dag, parent, child] = label == new
+                _rescore_and_raise_bounds(scorer, state, dag, child)
+                if old == NONE:
+                    record_arc(state.reach[dag], parent, child)
+        if old not in (NONE, new):
+            _unblock(state, dag)
+    state.bounds[a, b] = math.inf
     for end in (a, b):
-        for node in range(nodes):
+        for node in range(len(state.bounds)):
             if node != end:
-                _reset_bound(state, potts, min(node, end), max(node, end))
-    for one in range(nodes if opened else 0):
-        for other in range(one + 1, nodes):
-            if state.blocked[one, other]:
-                _reset_bound(state, potts, one, other)
+                _tighten_bound(state, potts, min(node, end), max(node, end))
+
+
+@inline
+def _rescore_and_raise_bounds(scorer: Scorer, state: Climb, dag: int, child: int) -> None:
+    """A pair's move can gain no more than before, plus what its toggles have risen by."""
+    toggles, before = state.toggles[dag, child], state.old_toggles
+    for node in range(len(toggles)):
+        before[node] = toggles[node]
+    _rescore(scorer, state, dag, child)
+    for node in range(len(toggles)):
+        if toggles[node] > before[node]:
+            state.bounds[min(node, child), max(node, child)] += toggles[node] - before[node]
+
+
+@inner
+def _unblock(state: Climb, dag: int) -> None:
+    """After an arc has gone, reopen the pairs that a path in this DAG may no longer join."""
+    arcs, reach, before = state.arcs[dag], state.reach[dag], state.old_reach
+    for node in range(len(reach)):
+        for word in range(reach.shape[1]):
+            before[node, word] = reach[node, word]
+    rebuild(arcs, reach)
+    for a in range(len(arcs)):
+        for b in range(a + 1, len(arcs)):
+            if state.blocked[a, b] and (
+                arcs[a, b]
+                or arcs[b, a]
+                or reaches(before, a, b) > reaches(reach, a, b)
+                or reaches(before, b, a) > reaches(reach, b, a)
+            ):
+                state.bounds[a, b] = state.row_bounds[a] = math.inf

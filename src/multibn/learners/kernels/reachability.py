@@ -7,7 +7,7 @@ from multibn.stats.kernels.jit import inline, inner
 
 
 @inline
-def _reaches(reach: Words, a: int, b: int) -> bool:
+def reaches(reach: Words, a: int, b: int) -> bool:
     return (reach[a, b >> 6] >> np.uint64(b & 63)) & np.uint64(1) != 0
 
 
@@ -15,9 +15,9 @@ def _reaches(reach: Words, a: int, b: int) -> bool:
 def would_cycle(arcs: Bools, reach: Words, a: int, b: int) -> bool:
     """Would making the pair's edge a → b close a cycle?"""
     if not arcs[b, a]:
-        return _reaches(reach, b, a)
+        return reaches(reach, b, a)
     for child in range(len(arcs)):
-        if arcs[b, child] and child != a and _reaches(reach, child, a):
+        if arcs[b, child] and child != a and reaches(reach, child, a):
             return True
     return False
 
@@ -25,7 +25,7 @@ def would_cycle(arcs: Bools, reach: Words, a: int, b: int) -> bool:
 @inner
 def record_arc(reach: Words, a: int, b: int) -> None:
     for node in range(len(reach)):
-        if _reaches(reach, node, a):
+        if reaches(reach, node, a):
             for word in range(reach.shape[1]):
                 reach[node, word] |= reach[b, word]
 
@@ -38,5 +38,5 @@ def rebuild(arcs: Bools, reach: Words) -> None:
         reach[node, node >> 6] = np.uint64(1) << np.uint64(node & 63)
     for a in range(len(arcs)):
         for b in range(len(arcs)):
-            if arcs[a, b] and not _reaches(reach, a, b):
+            if arcs[a, b] and not reaches(reach, a, b):
                 record_arc(reach, a, b)

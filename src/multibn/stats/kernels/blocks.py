@@ -105,3 +105,15 @@ def matches(_: Any, codes: Any, start: Any, state: Any) -> Any:
         return builder.bitcast(equal, ir.IntType(64))
 
     return types.uint64(codes, types.intp, types.uint8), emit
+
+
+@intrinsic
+def add_bits(_: Any, tally: Any, word: Any) -> Any:
+    """Treat the tally as 64 bytes, and add each bit of the word to its own byte."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags, lanes = (ir.VectorType(ir.IntType(width), 64) for width in (1, 8))
+        ones = builder.zext(builder.bitcast(arguments[1], flags), lanes)
+        return builder.bitcast(builder.add(builder.bitcast(arguments[0], lanes), ones), _LANES)
+
+    return BLOCK(BLOCK, types.uint64), emit

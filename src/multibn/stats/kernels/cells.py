@@ -20,6 +20,7 @@ from multibn.stats.kernels.bitsets import (
 )
 from multibn.stats.kernels.grouping import Groups, group_rows, new_groups
 from multibn.stats.kernels.jit import inline, inner
+from multibn.stats.kernels.row_bits import RowBits, count_all_states, fill, new_row_bits
 
 _BY_BITS = -1
 
@@ -30,6 +31,7 @@ class Counter(NamedTuple):
     rows: Index
     walk: Walk
     groups: Groups
+    row_bits: RowBits
     spans: Ints  # Source s is spans[span_starts[s]:span_starts[s + 1]].
     span_starts: Ints
     sizes: Ints
@@ -42,8 +44,8 @@ class Visit(NamedTuple):
     size: int
     group: int
     groups: int
-    low: int
-    high: int
+    low: int  # The range of blocks when counting by bitsets, and otherwise of the
+    high: int  # words of row bits. With an empty range the codes are scanned.
 
 
 def new_counter(index: Index, sources: list[list[tuple[int, int]]]) -> Counter:
@@ -51,6 +53,7 @@ def new_counter(index: Index, sources: list[list[tuple[int, int]]]) -> Counter:
         index,
         new_walk(index),
         new_groups(index.codes.shape[1]),
+        new_row_bits(index.bits),
         np.array([span for spans in sources for span in spans], dtype=np.int64).reshape(-1, 2),
         np.cumsum([0, *map(len, sources)]),
         np.array([sum(stop - start for start, stop in spans) for spans in sources], dtype=np.int64),
@@ -58,31 +61,45 @@ def new_counter(index: Index, sources: list[list[tuple[int, int]]]) -> Counter:
     )
 
 
+def for_another_thread(counter: Counter) -> Counter:
+    fresh = new_counter(counter.rows, [])
+    return fresh._replace(spans=counter.spans, span_starts=counter.span_starts, sizes=counter.sizes)
+
+
 @inner
 def first_visit(counter: Counter, source: int, columns: Ints, others: Ints) -> Visit:
-    index, passes = counter.rows, 1
+    """Choose the quickest way to split the cells by the others, which ascend, and start it."""
+    index, passes, low, high = counter.rows, 1, 0, 0
     spans = counter.spans[counter.span_starts[source] : counter.span_starts[source + 1]]
     for x in others:
         passes += index.states[x] - 1
-    low, high = select_rows(counter.walk, spans)
-    # Sorting is paid for once, and after that a scan costs about a third of it.
-    scans = counter.sizes[source] * (len(others) + 2) // 3
-    groups = _BY_BITS
-    if not bitsets_pay(
-        len(columns), table_cells(index.states, columns) * passes, high - low, scans
-    ):
-        groups = group_rows(counter.groups, index.codes, index.states, columns, spans)
+    if len(others):
+        low = index.first[others[0]] // 64
+        high = (index.first[others[-1]] + index.states[others[-1]] + 63) // 64
+    high = high if high - low < len(others) else low
+    # In units of one sort: a row's word costs a quarter of its sorting, and its code a third.
+    sorts = (2 + len(others)) / 3 if low == high else (3 + high - low) / 4
+    first, stop = select_rows(counter.walk, spans)
+    cells, rows = table_cells(index.states, columns), int(counter.sizes[source] * sorts)
+    if bitsets_pay(len(columns), cells * passes, stop - first, rows):
+        return next_visit(counter, Visit(0, -1, _BY_BITS, first, stop), columns)
+    if high > low and not counter.row_bits.ready[0]:
+        fill(counter.row_bits, index.bits)
+    groups = group_rows(counter.groups, index.codes, index.states, columns, spans)
     return next_visit(counter, Visit(0, -1, groups, low, high), columns)
 
 
-@inline
+@inner
 def next_visit(counter: Counter, visit: Visit, columns: Ints) -> Visit:
     size, group, ends = 0, visit.group, counter.groups.ends
     if visit.groups == _BY_BITS:
         size = next_cell(counter.rows, counter.walk, columns, visit.low, visit.high, visit.size > 0)
     while not size and group + 1 < visit.groups:
         group += 1
-        size = len(counter.groups.rows[ends[group] : ends[group + 1]])
+        rows = counter.groups.rows[ends[group] : ends[group + 1]]
+        size = len(rows)
+        if size:
+            count_all_states(counter.row_bits, rows, visit.low, visit.high)
     return Visit(size, group, visit.groups, visit.low, visit.high)
 
 
@@ -93,10 +110,13 @@ def split_cell(counter: Counter, visit: Visit, columns: Ints, x: int) -> int:
     if visit.groups == _BY_BITS:
         masks = counter.walk.masks
         count_states(index, masks, len(columns), visit.size, x, visit.low, visit.high, counts)
-        return len(counts)
-    for state in range(len(counts)):
-        counts[state] = 0
-    start, codes = counter.groups.ends[visit.group], index.codes[x]
-    for row in counter.groups.rows[start : start + visit.size]:
-        counts[codes[row]] += 1
+    elif visit.high > visit.low:
+        for state in range(len(counts)):
+            counts[state] = counter.row_bits.counts[index.first[x] + state]
+    else:
+        for state in range(len(counts)):
+            counts[state] = 0
+        start, codes = counter.groups.ends[visit.group], index.codes[x]
+        for row in counter.groups.rows[start : start + visit.size]:
+            counts[codes[row]] += 1
     return len(counts)

@@ -10,13 +10,16 @@ from multibn.stats.kernels.bitsets import table_cells
 from multibn.stats.kernels.grouping import Groups, Rows, group_rows, new_groups
 from multibn.stats.kernels.jit import entry, inline
 
+LANES = 8
+"""The most decays that can be tried at once. A fixed number lets their sums be vectorised."""
+
 
 class Fold(NamedTuple):
     codes: Codes
     states: Ints
     offsets: Ints
     owners: Ints  # For each row, twice its context, plus 1 if it is held out.
-    weights: Floats  # For each decay, the weight in one context's tables of another's rows.
+    weights: Floats  # By context, donor and decay.
     borrows: bool
     ess: float
     groups: Groups
@@ -27,6 +30,14 @@ class Fold(NamedTuple):
     users: Bools
     parents: Ints
     spans: Ints
+    borrowed: Floats  # By state and decay.
+
+
+def in_lanes(weights: Floats) -> Floats:
+    """Lay out weights by decay, context and donor as a `Fold` wants them."""
+    lanes = np.zeros((*weights.shape[1:], LANES))
+    lanes[..., : len(weights)] = np.moveaxis(weights, 0, -1)
+    return lanes
 
 
 def new_fold(
@@ -39,7 +50,7 @@ def new_fold(
         offsets,
         2 * np.repeat(np.arange(contexts), np.diff(offsets)) + held,
         weights,
-        bool(np.count_nonzero(weights) > len(weights) * contexts),
+        bool(np.count_nonzero(weights) > np.count_nonzero(weights.diagonal())),
         float(ess),
         new_groups(codes.shape[1]),
         np.zeros((2 * contexts, states.max()), dtype=np.int64),
@@ -49,6 +60,7 @@ def new_fold(
         np.zeros(contexts, dtype=bool),
         np.zeros(len(codes), dtype=np.int64),
         np.zeros((contexts, 2), dtype=np.int64),
+        np.zeros((states.max(), LANES)),
     )
 
 
@@ -109,16 +121,22 @@ def _add_configuration(
     for held in owners:
         if held % 2 == 0 or not fold.users[held // 2]:
             continue
+        for state in range(states):
+            borrowed = fold.borrowed[state]
+            for lane in range(LANES):
+                borrowed[lane] = prior
+        for donor in owners:
+            weights = fold.weights[held >> 1, donor >> 1]
+            for state in range(states if donor % 2 == 0 else 0):
+                borrowed, count = fold.borrowed[state], counts[donor, state]
+                for lane in range(LANES):
+                    borrowed[lane] += weights[lane] * count
         for decay in range(len(out)):
-            weights, total = fold.weights[decay, held // 2], 0.0
+            total = 0.0
             for state in range(states):
-                count = prior
-                for donor in owners:
-                    if donor % 2 == 0:
-                        count += weights[donor >> 1] * counts[donor, state]
-                total += count
+                total += fold.borrowed[state, decay]
                 if counts[held, state]:
-                    out[decay] += counts[held, state] * math.log(count)
+                    out[decay] += counts[held, state] * math.log(fold.borrowed[state, decay])
             out[decay] -= sizes[held] * math.log(total)
     for owner in owners:
         sizes[owner] = 0

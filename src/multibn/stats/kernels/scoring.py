@@ -12,7 +12,13 @@ import numpy as np
 
 from multibn.arrays import Floats, Ints, Words
 from multibn.stats.kernels.bitsets import table_cells
-from multibn.stats.kernels.cells import Counter, first_visit, next_visit, split_cell
+from multibn.stats.kernels.cells import (
+    Counter,
+    first_visit,
+    for_another_thread,
+    next_visit,
+    split_cell,
+)
 from multibn.stats.kernels.jit import entry, inline, inner
 from multibn.stats.kernels.special import log_gamma_large, n_log_n
 
@@ -33,7 +39,8 @@ class Memo(NamedTuple):
 class Cache(NamedTuple):
     """Set scores by a 128-bit Zobrist hash: one half picks the slot and the other is stored.
 
-    A new entry replaces the one in its slot, which costs time but never changes a score.
+    A new entry replaces the one in its slot, which costs time but never changes a score. The
+    stored half is XORed with the score, so threads need no lock: a torn entry matches nothing.
     """
 
     variable_hashes: Words
@@ -43,7 +50,11 @@ class Cache(NamedTuple):
 
 
 class Scorer(NamedTuple):
-    """One thread's scores."""
+    """One thread's scores.
+
+    The members of a team ask for the same scores at about the same time, and share a cache. Each
+    starts at another place in a batch, and then finds the rest already done.
+    """
 
     counter: Counter
     ess: float  # 0 stands for BIC.
@@ -51,6 +62,8 @@ class Scorer(NamedTuple):
     cache: Cache
     work: Ints
     values: Floats
+    parts: int  # A batch of sets is counted in so many parts,
+    first_part: int  # starting from this one.
 
 
 def new_scorer(counter: Counter, ess: float) -> Scorer:
@@ -68,7 +81,20 @@ def new_scorer(counter: Counter, ess: float) -> Scorer:
         Cache(hashes[:variables], hashes[variables:], np.zeros(slots, np.uint64), np.empty(slots)),
         np.empty((3, variables), dtype=np.int64),
         np.empty((2, variables)),
+        1,
+        0,
     )
+
+
+def form_team(scorer: Scorer, size: int) -> list[Scorer]:
+    """A scorer for each of so many threads."""
+    counters = (for_another_thread(scorer.counter) for _ in range(size))
+    return [
+        new_scorer(counter, scorer.ess)._replace(
+            cache=scorer.cache, parts=4 * size, first_part=4 * member
+        )
+        for member, counter in enumerate(counters)
+    ]
 
 
 @entry
@@ -102,22 +128,29 @@ def _set_score(scorer: Scorer, source: int, columns: Ints) -> float:
 @inner
 def _extend(scorer: Scorer, source: int, columns: Ints, others: Ints, out: Floats) -> None:
     """Set `out[x]` to L(columns and x) for each x of `others`, from the cache where it can."""
-    cache, unknown = scorer.cache, 0
+    cache, unknown = scorer.cache, scorer.work[0]
     hashes, wrap = cache.variable_hashes, np.uint64(len(cache.tags) - 1)
     slot, tag = cache.source_hashes[source, 0], cache.source_hashes[source, 1]
     for column in columns:
         slot, tag = slot ^ hashes[column, 0], tag ^ hashes[column, 1]
-    for x in others:
-        if cache.tags[(slot ^ hashes[x, 0]) & wrap] == tag ^ hashes[x, 1]:
+    parts = scorer.parts
+    for turn in range(parts):
+        part, count = (turn + scorer.first_part) % parts, 0
+        for x in others[len(others) * part // parts : len(others) * (part + 1) // parts]:
             out[x] = cache.scores[(slot ^ hashes[x, 0]) & wrap]
-        else:
-            scorer.work[0, unknown] = x
-            unknown += 1
-    if unknown:
-        _count(scorer, source, columns, scorer.work[0, :unknown], out)
-        for x in scorer.work[0, :unknown]:
-            cache.tags[(slot ^ hashes[x, 0]) & wrap] = tag ^ hashes[x, 1]
+            if cache.tags[(slot ^ hashes[x, 0]) & wrap] != tag ^ hashes[x, 1] ^ _bits(out[x]):
+                unknown[count] = x
+                count += 1
+        if count:
+            _count(scorer, source, columns, unknown[:count], out)
+        for x in unknown[:count]:
+            cache.tags[(slot ^ hashes[x, 0]) & wrap] = tag ^ hashes[x, 1] ^ _bits(out[x])
             cache.scores[(slot ^ hashes[x, 0]) & wrap] = out[x]
+
+
+@inline
+def _bits(score: float) -> np.uint64:
+    return np.float64(score).view(np.uint64)
 
 
 @inline
