@@ -1,17 +1,23 @@
 import doctest
 import re
 
+import pytest
+
 import multibn
 from multibn.api import comparing
 
 
-def test_the_examples_run_as_shown(root, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["python.md", "other-algorithms.md"])
+def test_the_examples_run_as_shown(page, root, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text = (root / "docs" / "python.md").read_text(encoding="utf-8")
+    text = (root / "docs" / page).read_text(encoding="utf-8")
     source = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL))
-    examples = doctest.DocTestParser().get_doctest(source, {}, "python.md", None, 0)
+    examples = doctest.DocTestParser().get_doctest(source, {}, page, None, 0)
     outcome = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
     assert outcome.attempted and not outcome.failed
+
+
+def test_the_docstring_examples_run_as_shown():
     assert not doctest.testmod(comparing).failed
 
 
