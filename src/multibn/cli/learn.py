@@ -43,8 +43,10 @@ def learn(tables: tuple[str, ...], out: Path, method: str | None, **values: Any)
     """
     from multibn.cli.compiling import notice_of_compiling
     from multibn.learners.methods import default_method, resolve
+    from multibn.output.folder import check_replaceable
 
     check_writable(out, folder=True)
+    check_replaceable(out)
     keywords = options.learning_keywords(values)
     if method is not None:
         resolve(method)

@@ -39,6 +39,11 @@ def replacing(folder: Path) -> Iterator[Path]:
             (folder / NETWORKS).rmdir()  # Only a failed first save leaves it empty.
 
 
+def check_replaceable(folder: Path) -> None:
+    """Refuse, before the work, a folder in which a result could plainly not be saved."""
+    _refuse_others_files(folder, _earlier_files(folder), ["edges.csv", "report.html"])
+
+
 def written_files(place: Path) -> list[str]:
     """The files of a result but for result.json, as result.json lists them."""
     paths = (path.relative_to(place).as_posix() for path in place.rglob("*") if path.is_file())
@@ -56,15 +61,19 @@ def _earlier_files(folder: Path) -> set[str]:
     return {name for name in names if _OWN_FILE.fullmatch(name) and (folder / name).is_file()}
 
 
-def _swap(folder: Path, earlier: Collection[str], new: Path, old: Path) -> None:
-    """Undo every step on failure. If killed, result.json is whole and lists the files present."""
-    files = written_files(new)
+def _refuse_others_files(folder: Path, earlier: Collection[str], files: list[str]) -> None:
     for name in files:
         if name not in earlier and os.path.lexists(folder / name):
             raise InputError(
                 f"{folder / name} is not part of an earlier result, and would be overwritten: "
                 "move it, or choose another --out"
             )
+
+
+def _swap(folder: Path, earlier: Collection[str], new: Path, old: Path) -> None:
+    """Undo every step on failure. If killed, result.json is whole and lists the files present."""
+    files = written_files(new)
+    _refuse_others_files(folder, earlier, files)
     with ExitStack() as undo:
         for name in earlier:
             (folder / name).replace(old / name)
