@@ -1,5 +1,6 @@
 """What holds for all methods."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -107,6 +108,18 @@ def test_methods_say_when_they_do_not_suit_the_design(data):
         warned(replace(data, targets={name: {} for name in "abc"}), "s-merging")
     assert "independent rows" not in warned(data, "basic")
     assert "independent rows" in warned(data.take([np.arange(300) // 5] * 3), "basic")
+
+
+def test_options_that_cannot_do_their_job_are_named(data):
+    assert "basic does not use --max-parents" in run(data, "basic", Options(max_parents=2)).warnings
+    for length, expected in [(200, True), (20, False)]:
+        learned = run(data, "order-search", Options(bootstrap=2, block_length=length))
+        assert any("--block-length" in warning for warning in learned.warnings) == expected
+
+
+def test_the_mixture_test_survives_the_trip_to_another_process(data):
+    test = multibn.MixtureTest(data, df="plain")
+    assert pickle.loads(pickle.dumps(test)).outcome("v001", "v002") == test.outcome("v001", "v002")
 
 
 def test_sparse_tables_suggest_pearson():

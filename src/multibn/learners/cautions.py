@@ -1,19 +1,41 @@
-"""Whether a method suits the data."""
+"""Whether a method and its options suit the data."""
+
+from collections.abc import Collection
 
 import numpy as np
 
 from multibn.data.dataset import Dataset
 from multibn.data.names import listed
 from multibn.errors import InputError
+from multibn.learners.options import Options
 from multibn.stats.pools import basic_pools, s_merging_pools
 
 _STRONG_AUTOCORRELATION = 0.5
 _PROBED_ROWS = 512
+_FEWEST_BLOCKS = 3
 _MANY_EXPERIMENTS = 20
 _TINY_EXPERIMENT = 100
 
 
-def ignored_targets(data: Dataset, method: str) -> list[str]:
+def unused_options(method: str, options: Options, used: Collection[str]) -> list[str]:
+    flags = [f"--{name.replace('_', '-')}" for name in options.changed() if name not in used]
+    return [f"{method} does not use {', '.join(flags)}"] if flags else []
+
+
+def long_blocks(data: Dataset, options: Options) -> list[str]:
+    if not options.bootstrap or options.block_length == 1:
+        return []
+    short = (data.sizes > 0) & (data.sizes < _FEWEST_BLOCKS * options.block_length)
+    if not short.any():
+        return []
+    names = listed([data.contexts[context] for context in np.flatnonzero(short)], 4)
+    return [
+        f"--block-length {options.block_length} leaves under {_FEWEST_BLOCKS} blocks in {names}, "
+        "so the resamples hardly differ and the confidence is too high"
+    ]
+
+
+def ignored_targets(method: str, data: Dataset) -> list[str]:
     if not data.has_targets:
         return []
     return [f"{method} ignores the targets given: --method order-search uses them"]

@@ -1,7 +1,8 @@
 """The table of methods. It imports a learner, and so Numba, only when one runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -12,17 +13,28 @@ from multibn.data.names import match_name
 from multibn.learners import cautions, plugins
 from multibn.learners.bootstrap import Learner, bootstrap
 from multibn.learners.learned import Learned
-from multibn.learners.options import Options
+from multibn.learners.options import KEYWORDS, Options
 from multibn.learners.work import Progress, silent
 from multibn.stats.pools import POOLS
+
+_FOR_ALL = {"seed", "threads", "require", "forbid", "bootstrap", "block_length", "ess"}
+_FOR_PC = {"significance", "max_conditioning", "test", "df", "colliders"}
+_FOR_SCORES = {"score", "max_parents"}
+_FOR_SMOOTHING = _FOR_SCORES | {"moves", "smoothing", "sharing", "smoothing_grid", "folds"}
 
 
 @dataclass(frozen=True)
 class Method:
-    """A learner, and a check that refuses data it cannot take and warns of data it suits badly."""
+    """A learner, with what it can take.
+
+    Attributes:
+        options: Those that it uses, beside the ones that every method does.
+        check: Refuses data that the learner cannot take, and warns of data that it suits badly.
+    """
 
     name: str
     learn: Learner
+    options: Collection[str]
     check: Callable[[Dataset], list[str]] = lambda data: []
 
 
@@ -32,30 +44,30 @@ def _pc(name: str, check: Callable[[Dataset], list[str]]) -> Method:
 
         return pc(data, POOLS[name](data), options, progress)
 
-    return Method(name, learn, lambda data: check(data) + cautions.dependent_rows(data))
+    return Method(name, learn, _FOR_PC, lambda data: check(data) + cautions.dependent_rows(data))
 
 
 def _lazy(module: str, function: str) -> Learner:
     return lambda *given: getattr(import_module(f"multibn.learners.{module}"), function)(*given)
 
 
-def _related(name: str, function: str) -> Method:
+def _related(name: str, function: str, options: Collection[str]) -> Method:
     return Method(
-        name, _lazy("related", function), lambda data: cautions.ignored_targets(data, name)
+        name, _lazy("related", function), options, partial(cautions.ignored_targets, name)
     )
 
 
 METHODS = {
     method.name: method
     for method in (
-        _pc("naive-merging", lambda data: cautions.ignored_targets(data, "naive-merging")),
+        _pc("naive-merging", partial(cautions.ignored_targets, "naive-merging")),
         _pc("basic", lambda data: []),
         _pc("s-merging", cautions.s_merging_cautions),
-        _related("independent", "independent"),
-        _related("global", "pooled"),
-        _related("multitask", "multitask"),
-        _related("smooth", "smooth"),
-        Method("order-search", _lazy("order_search", "order_search")),
+        _related("independent", "independent", _FOR_SCORES),
+        _related("global", "pooled", _FOR_SCORES),
+        _related("multitask", "multitask", _FOR_SMOOTHING),
+        _related("smooth", "smooth", _FOR_SMOOTHING),
+        Method("order-search", _lazy("order_search", "order_search"), _FOR_SCORES),
     )
 }
 
@@ -72,9 +84,11 @@ def resolve(method: str | Callable[..., Any]) -> Method:
         function, name = plugins.load_function(method), method
     else:
         return METHODS[match_name(method, METHODS, "method")]
-    return Method(
-        name, lambda data, options, _: plugins.call_function(function, name, data, options)
-    )
+
+    def learn(data: Dataset, options: Options, progress: Progress) -> Learned:
+        return plugins.call_function(function, name, data, options)
+
+    return Method(name, learn, KEYWORDS)
 
 
 def run(
@@ -84,7 +98,8 @@ def run(
     progress: Progress | None = None,
 ) -> Learned:
     chosen, progress = resolve(method), progress or silent
-    warnings = chosen.check(data)
+    warnings = chosen.check(data) + cautions.long_blocks(data, options)
+    warnings += cautions.unused_options(chosen.name, options, {*chosen.options, *_FOR_ALL})
     learned = chosen.learn(data, options, progress)
     confidence = (
         bootstrap(data, chosen.learn, learned, options, progress) if options.bootstrap else None
@@ -97,10 +112,12 @@ def run(
     )
 
 
-def compile_kernels() -> None:
-    """Run each kind of learner on a tiny table, which leaves every kernel in the cache."""
+def compile_kernels(methods: Collection[str] = METHODS) -> None:
+    """Run the methods on a tiny table, which leaves their kernels in the cache."""
     block = np.array([[0, 1, 0, 1]] * 3, dtype=np.uint8)
     states = {name: ["0", "1"] for name in "abc"}
-    data = Dataset.from_blocks(states, {"x": block, "y": block}, links=[(0, 1, 1.0)])
-    for method in ("basic", "smooth", "order-search"):
+    data = Dataset.from_blocks(
+        states, {"x": block, "y": block}, targets={"y": {"a": ""}}, links=[(0, 1, 1.0)]
+    )
+    for method in methods:
         run(data, method, Options())

@@ -73,6 +73,11 @@ class Options:
         valid = isinstance(grid, list | tuple) and all(_within(value, 0, 1) for value in grid)
         self._expect("smoothing_grid", valid and len(grid) > 0, "a list of numbers from 0 to 1")
 
+    def changed(self) -> dict[str, Any]:
+        """The keywords that differ from their defaults."""
+        values = {name: getattr(self, name) for name in KEYWORDS}
+        return {name: value for name, value in values.items() if value != getattr(Options, name)}
+
     def _expect(self, name: str, holds: bool, wanted: str) -> None:
         if not holds:
             flag = name.replace("_", "-")

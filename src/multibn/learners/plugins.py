@@ -15,7 +15,7 @@ from multibn.errors import InputError
 from multibn.graphs.dag import is_acyclic
 from multibn.graphs.essential import essential_graph, extend
 from multibn.learners.learned import Learned
-from multibn.learners.options import KEYWORDS, Options
+from multibn.learners.options import Options
 
 _OURS = ("seed", "threads", "bootstrap", "block_length")
 
@@ -49,12 +49,7 @@ def call_function(
     function: Callable[..., Any], name: str, data: Dataset, options: Options
 ) -> Learned:
     """Pass on the seed, the function's own options, and those of ours that the user changed."""
-    defaults = Options()
-    keywords = {
-        keyword: getattr(options, keyword)
-        for keyword in KEYWORDS
-        if keyword not in _OURS and getattr(options, keyword) != getattr(defaults, keyword)
-    }
+    keywords = {key: value for key, value in options.changed().items() if key not in _OURS}
     keywords |= {"seed": options.seed, **options.extra}
     try:
         inspect.signature(function).bind(data, **keywords)
