@@ -52,7 +52,9 @@ def peer_commands(environments: Path, task: str, folder: Path) -> dict[str, list
 
 def compare(environments: Path, limit: float, folder: Path) -> None:
     peers = list(peer_commands(environments, "", folder))
-    heading("CPU seconds (SHD, BDeu)", "Task", "Rows", "multibn", *peers, "Times faster")
+    heading(
+        "CPU seconds (SHD, BDeu)", "Task", "Rows", "multibn", "with max-p", *peers, "Times faster"
+    )
     for task, name in product(["pc", "hc"], ["alarm", "hailfinder", "andes"]):
         too_slow = set()
         for rows in (5_000, 50_000):
@@ -63,6 +65,9 @@ def compare(environments: Path, limit: float, folder: Path) -> None:
             learn(frame.iloc[:, :4], task)
             ours, result = best_time(partial(learn, frame, task))
             cells, times = [f"{ours:.4f} ({judge(our_arcs(result, task))})"], []
+            if task == "pc":
+                seconds, result = best_time(partial(learn, frame, task, colliders="max-p"))
+            cells.append(f"{seconds:.4f} ({judge(our_arcs(result, task))})" if task == "pc" else "")
             for peer, command in peer_commands(environments, task, folder).items():
                 if peer in too_slow:
                     cells.append("not run")
@@ -82,8 +87,8 @@ def compare(environments: Path, limit: float, folder: Path) -> None:
                 if done.returncode:
                     cells.append(f"failed: {done.stderr.strip().rpartition(chr(10))[2][:60]}")
                     continue
-                seconds, *lines = done.stdout.splitlines()
-                times.append(float(seconds))
+                first, *lines = done.stdout.splitlines()
+                times.append(float(first))
                 cells.append(f"{times[-1]:.3g} ({judge([line.split(chr(9)) for line in lines])})")
             ratio = f"{min(times) / ours:.1f}" if times else "no peer finished"
             row([f"{task.upper()}, {name.upper()}", f"{rows:,}", *cells, ratio])
