@@ -21,7 +21,9 @@ LIBRARY = hash_sources()
 SIMULATOR = hash_sources("data/dataset.py", "graphs", "simulate", "studies/synthetic")
 LEARNERS = hash_sources("data/dataset.py", "graphs", "stats", "learners", "studies/synthetic")
 
-KERNELS = "results/kernels.compiled"
+# Each study's kernels compile in a job of their own, which the methods here set off.
+COMPILED_BY = {"interventions": ["basic", "order-search"], "contexts": ["smooth"]}
+KERNELS = expand("results/kernels/{kind}.compiled", kind=COMPILED_BY)
 
 INTERVENTION_FIGURES = ["lagani_fig2", "lagani_adjacencies", "order_search"]
 CONTEXT_FIGURES = ["oyen_fig3", "oyen_fig4", "oyen_fig5", "oyen_fig3_loglik", "oyen_fig4_loglik"]
@@ -73,6 +75,10 @@ def measured_batches(wildcards):
 
 def network_files(wildcards):
     return [network for network in setting("networks")(wildcards) if is_file_name(network)]
+
+
+def study_kernels(wildcards):
+    return f"results/kernels/{STUDIES[wildcards.study].kind}.compiled"
 
 
 def others_learners(wildcards):

@@ -1,9 +1,9 @@
 rule compile:
     """Fill the kernel cache once, while sampling goes on, so that no learning job has to."""
     output:
-        touch(KERNELS),
+        touch("results/kernels/{kind}.compiled"),
     log:
-        "results/logs/compile.log",
+        "results/logs/compile/{kind}.log",
     priority: 2
     conda:
         "../../environment.yml"
@@ -11,6 +11,7 @@ rule compile:
         mem_mb=per_attempt(1000),
         runtime=per_attempt(15),
     params:
+        methods=lambda wildcards: COMPILED_BY[wildcards.kind],
         library=LEARNERS,
     script:
         "../scripts/compile.py"
@@ -20,7 +21,7 @@ rule learn:
     input:
         data=training_rows,
         learners=others_learners,
-        kernels=KERNELS,
+        kernels=study_kernels,
     output:
         graphs="results/graphs/{study}/{batch}.npz",
     log:

@@ -1,6 +1,5 @@
 from multibn.learners.methods import compile_kernels
-
 from multibn.studies.jobs import logged
 
 with logged(snakemake) as job:  # noqa: F821
-    compile_kernels()
+    compile_kernels(job.params.methods)
