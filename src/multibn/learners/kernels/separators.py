@@ -45,9 +45,8 @@ def new_search(
 ) -> Search:
     width = 0 if rule == ANY else int(sizes[1].max(initial=0))
     found, sets = np.full(len(pairs), -1), np.zeros((len(pairs), width), dtype=np.int64)
-    return Search(
-        pairs, levels, *sizes, rule, found, sets, np.empty((3, variables), dtype=np.int64)
-    )
+    work = np.empty((3, variables), dtype=np.int64)
+    return Search(np.ascontiguousarray(pairs), levels, *sizes, rule, found, sets, work)
 
 
 @entry
