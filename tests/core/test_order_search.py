@@ -6,6 +6,7 @@ import pytest
 import reference
 
 import multibn
+from multibn.graphs.essential import essential_graph
 from multibn.learners import order_search
 from multibn.learners.kernels.parent_trees import new_forest
 from multibn.learners.methods import run
@@ -75,3 +76,34 @@ def test_a_full_cache_changes_nothing(monkeypatch):
 
     monkeypatch.setattr(order_search, "new_forest", cramped)
     assert (run(data, "order-search", Options()).dags == roomy.dags).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_shuffling_a_dag_keeps_its_class_and_its_required_arcs(seed):
+    rng = np.random.default_rng(seed)
+    dag = np.triu(rng.random((20, 20)) < 0.1, k=1)
+    required = dag & (rng.random(dag.shape) < 0.3)
+    shuffled = [order_search._random_equivalent(dag, required, rng) for _ in range(10)]
+    assert any((other != dag).any() for other in shuffled)
+    for other in shuffled:
+        assert (essential_graph(other) == essential_graph(dag)).all()
+        assert other[required].all()
+
+
+def test_a_search_that_starts_on_samples_ends_on_all_rows(monkeypatch):
+    targets = {"c1": {"v001": ""}}
+    data = reference.random_data(np.random.default_rng(0), [2, 3] * 3, [9000, 3], targets=targets)
+    whole = run(data, "order-search", Options())
+    monkeypatch.setattr(order_search, "FEWEST_SAMPLED_ROWS", 50)
+    for threads in (1, 2):
+        stages = []
+        learned = order_search.order_search(
+            data, Options(threads=threads), lambda *step, seen=stages: seen.append(step)
+        )
+        assert [(label, total) for label, done, total in stages if not done] == [
+            ("restarts on 91 rows", 8),
+            ("restarts on 901 rows", 2),
+            ("restarts", 1),
+        ]
+        assert learned.diagnostics["score"] == pytest.approx(whole.diagnostics["score"])
+        assert (learned.graphs == whole.graphs).all()

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,42 +22,25 @@ from multibn.stats.scores import new_scorer, regimes, spans_of
 
 RESTARTS = 8
 MOST_BDEU_STATES = 3
+FEWEST_SAMPLED_ROWS = 10_000
+
+
+class _Found(NamedTuple):
+    score: float
+    dag: Bools
 
 
 def order_search(data: Dataset, options: Options, progress: Progress) -> Learned:
-    knowledge, variables = knowledge_of(data, options), len(data.variables)
-    filled = np.flatnonzero(data.sizes).tolist()
-    groups = [
-        [tuple(group) for group in regimes(data, child, filled)] for child in range(variables)
-    ]
-    sources = {group: at for at, group in enumerate(sorted({g for own in groups for g in own}))}
-    spans = [spans_of(data, group) for group in sources]
-    own_sources = [[sources[group] for group in own] for own in groups]
-    score = options.score or default_score(data)
-    caches = threading.local()
-
-    def restart(number: int) -> tuple[float, Bools]:
-        if not hasattr(caches, "forest"):
-            caches.scorer = new_scorer(
-                data, spans, "bic" if score == "bic" else "bdeu", options.ess
-            )
-            caches.forest = new_forest(
-                new_priors(data.cardinalities, options.ess),
-                score == "adaptive",
-                own_sources,
-                knowledge.required,
-                knowledge.allowed,
-                knowledge.max_parents,
-                math.log(variables),
-            )
-        rng = np.random.default_rng([options.seed, number])
-        ordering = new_ordering(_random_order(knowledge.required, rng), data.codes.shape[1])
-        turns = rng.permutation(variables)
-        return improve(caches.scorer, caches.forest, ordering, turns), ordering.dag
-
-    outcomes = in_threads(restart, range(RESTARTS), options.threads)
-    best, dag = max(counted(outcomes, "restarts", RESTARTS, progress), key=lambda found: found[0])
-    graph = essential_graph(dag, _alike_targets(groups), knowledge.known)
+    knowledge, score = knowledge_of(data, options), options.score or default_score(data)
+    starts = [knowledge.required] * RESTARTS
+    for sample in _growing_samples(data, np.random.default_rng(options.seed)):
+        search = _Search(sample, options, score)
+        outcomes = in_threads(search.settle, list(enumerate(starts)), options.threads)
+        label = "restarts" if sample is data else f"restarts on {sum(sample.sizes):,} rows"
+        ranked = sorted(counted(outcomes, label, len(starts), progress), key=lambda f: -f.score)
+        starts = [found.dag for found in ranked[: math.ceil(len(ranked) / 4)]]
+    best, dag = ranked[0]
+    graph = essential_graph(dag, _alike_targets(search.groups), knowledge.known)
     return Learned(graph[None], dag[None], True, diagnostics={"score": best, "score_name": score})
 
 
@@ -65,9 +49,71 @@ def default_score(data: Dataset) -> str:
     return "bdeu" if data.cardinalities.max() <= MOST_BDEU_STATES else "adaptive"
 
 
-def _random_order(required: Bools, rng: np.random.Generator) -> Ints:
-    shuffled = rng.permutation(len(required))
-    return shuffled[topological_order(required[np.ix_(shuffled, shuffled)])]
+class _Search:
+    """The search on one set of rows. Each thread has caches of its own."""
+
+    def __init__(self, data: Dataset, options: Options, score: str) -> None:
+        self.data, self.options, self.score = data, options, score
+        self.knowledge, self.caches = knowledge_of(data, options), threading.local()
+        filled = np.flatnonzero(data.sizes).tolist()
+        self.groups = [
+            [tuple(group) for group in regimes(data, child, filled)]
+            for child in range(len(data.variables))
+        ]
+        distinct = sorted({group for own in self.groups for group in own})
+        self.sources = {group: at for at, group in enumerate(distinct)}
+
+    def settle(self, start: tuple[int, Bools]) -> _Found:
+        """Improve an order of the DAG, then orders of its equivalents for as long as that gains."""
+        number, dag = start
+        if not hasattr(self.caches, "forest"):
+            self._plant()
+        rng, best = np.random.default_rng([self.options.seed, number]), _Found(-math.inf, dag)
+        while True:
+            ordering = new_ordering(_random_order(dag, rng), self.data.codes.shape[1])
+            turns = rng.permutation(len(dag))
+            score = improve(self.caches.scorer, self.caches.forest, ordering, turns)
+            if score <= best.score + ordering.least_gain:
+                return best
+            best = _Found(score, ordering.dag)
+            dag = _random_equivalent(best.dag, self.knowledge.required, rng)
+
+    def _plant(self) -> None:
+        data, ess = self.data, self.options.ess
+        spans = [spans_of(data, group) for group in self.sources]
+        self.caches.scorer = new_scorer(data, spans, "bic" if self.score == "bic" else "bdeu", ess)
+        self.caches.forest = new_forest(
+            new_priors(data.cardinalities, ess),
+            self.score == "adaptive",
+            [[self.sources[group] for group in own] for own in self.groups],
+            self.knowledge.required,
+            self.knowledge.allowed,
+            self.knowledge.max_parents,
+            math.log(len(data.variables)),
+        )
+
+
+def _growing_samples(data: Dataset, rng: np.random.Generator) -> list[Dataset]:
+    """The data, after samples that each hold a tenth of the next one's rows."""
+    if sum(data.sizes) < 10 * FEWEST_SAMPLED_ROWS:
+        return [data]
+    tenth = data.take([np.sort(rng.permutation(size)[::10]) for size in data.sizes])
+    return [*_growing_samples(tenth, rng), data]
+
+
+def _random_order(dag: Bools, rng: np.random.Generator) -> Ints:
+    shuffled = rng.permutation(len(dag))
+    return shuffled[topological_order(dag[np.ix_(shuffled, shuffled)])]
+
+
+def _random_equivalent(dag: Bools, required: Bools, rng: np.random.Generator) -> Bools:
+    """Reverse covered arcs, whose ends share their other parents. That keeps the independences."""
+    dag = dag.copy()
+    for _ in range(2):
+        for parent, child in rng.permutation(np.argwhere(dag & ~required)):
+            if rng.random() < 0.5 and (dag[:, parent] != dag[:, child]).sum() == 1:
+                dag[parent, child], dag[child, parent] = False, True
+    return dag
 
 
 def _alike_targets(groups: list[list[tuple[int, ...]]]) -> list[list[int]]:
