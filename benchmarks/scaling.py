@@ -4,29 +4,35 @@ import os
 import subprocess
 import sys
 import time
-from cProfile import Profile
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from pstats import Stats
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 from timing import best_time
-from workloads import TASKS, heading, learn, network, observations, row
+from workloads import TASKS, heading, network, observations, row
 
 import multibn
 from multibn.graphs.metagraph import hypercube
+from multibn.learners import joint
+from multibn.learners.kernels import separators
 from multibn.learners.methods import compile_kernels, run
 from multibn.learners.options import Options
 from multibn.simulate.design import simulate_experiments
 from multibn.simulate.families import Generator, draw_family
 from multibn.simulate.sampling import sample
+from multibn.stats.kernels import bitsets
 
 LEARNERS = TASKS | {
     "PC, defaults": {"method": "naive-merging"},
     "order-search": {"method": "order-search"},
 }
+KERNELS = [(bitsets, "_pack"), (separators, "separate"), (joint, "climb")]
 
 
 def shares() -> None:
@@ -34,22 +40,32 @@ def shares() -> None:
     for task in TASKS:
         for rows in (5_000, 50_000):
             frame = observations("alarm", rows)
-            whole, reading = (
-                best_time(partial(work, frame))[0]
-                for work in (partial(learn, task=task), multibn.read)
-            )
-            kernels = min(_kernel_seconds(partial(learn, frame, task)) for _ in range(5))
+            whole, reading, kernels = min(_seconds_by_part(frame, task) for _ in range(15))
             parts = reading, kernels, whole - reading - kernels
             row([f"{task.upper()}, ALARM", f"{rows:,}", *(f"{part / whole:.0%}" for part in parts)])
 
 
-def _kernel_seconds(work: partial) -> float:
-    with Profile() as profile:
-        work()
-    entries = Stats(profile).stats.items()
-    return sum(
-        own for (_, _, name), (_, _, own, *_) in entries if name in ("separate", "climb", "_pack")
-    )
+def _seconds_by_part(frame: pd.DataFrame, task: str) -> tuple[float, float, float]:
+    """One run's whole time, its reading and its kernels, with no profiler to slow Python down."""
+    spent = []
+
+    def timed(kernel: Callable) -> Callable:
+        def call(*arguments: object) -> object:
+            start = time.perf_counter()
+            outcome = kernel(*arguments)
+            spent.append(time.perf_counter() - start)
+            return outcome
+
+        return call
+
+    with ExitStack() as stack:
+        for module, name in KERNELS:
+            stack.enter_context(patch.object(module, name, timed(getattr(module, name))))
+        start = time.perf_counter()
+        data = multibn.read(frame)
+        reading = time.perf_counter() - start
+        multibn.learn(data, **TASKS[task])
+        return time.perf_counter() - start, reading, sum(spent)
 
 
 def threads() -> None:
