@@ -7,6 +7,7 @@ from functools import partial
 from unittest.mock import patch
 
 import numpy as np
+from scipy.stats import sem
 from workloads import heading, network, row
 
 from multibn import Dataset
@@ -25,6 +26,7 @@ from multibn.simulate.families import Generator, draw_family
 from multibn.simulate.interventions import hold
 from multibn.simulate.sampling import sample
 from multibn.stats.kernels.scoring import Scorer
+from multibn.stats.scores import graph_score
 
 SEED = 7
 REPLICATES = range(3)
@@ -87,10 +89,15 @@ def screen() -> None:
 
 def expansion() -> None:
     heading(
-        "Expansion moves at 8 contexts", "α", "Gainful moves", "Optimum found", "Same final graphs"
+        "Expansion moves at 8 contexts",
+        "α",
+        "Gainful moves",
+        "Optimum found",
+        "Same final graphs",
+        "Final objective less exact search's, ± s.e.",
     )
     for smoothing in (0.03, 0.1, 0.2, 0.35, 0.6):
-        hits, same, options = [], [], Options(smoothing=smoothing, sharing=0, ess=10)
+        hits, same, leads, options = [], [], [], Options(smoothing=smoothing, sharing=0, ess=10)
         for replicate in range(50):
             rng, family = (
                 np.random.default_rng(replicate),
@@ -101,8 +108,17 @@ def expansion() -> None:
             with patch.object(joint, "climb", partial(_climb_watching, hits)):
                 exact = run(data, "smooth", options).dags
             with patch.object(joint, "MOST_EXACT_CONTEXTS", 0):
-                same.append((run(data, "smooth", options).dags == exact).all())
-        row([smoothing, len(hits), f"{np.mean(hits):.1%}", f"{sum(same)} of {len(same)}"])
+                expanded = run(data, "smooth", options).dags
+            same.append((expanded == exact).all())
+            leads.append(_objective(data, expanded, smoothing) - _objective(data, exact, smoothing))
+        lead = f"{np.mean(leads):+.1f} ± {sem(leads):.1f}"
+        row([smoothing, len(hits), f"{np.mean(hits):.1%}", f"{sum(same)} of {len(same)}", lead])
+
+
+def _objective(data: Dataset, dags: np.ndarray, smoothing: float) -> float:
+    fit = sum(graph_score(data, at, dag, score="bdeu", ess=10) for at, dag in enumerate(dags))
+    loss = 2 * sum(shd(dags[a], dags[b]) for a, b, _ in hypercube(3))
+    return (1 - smoothing) * fit - smoothing * loss
 
 
 def _climb_watching(

@@ -3,12 +3,15 @@
 import argparse
 import os
 import subprocess
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 from timing import best_time
 from workloads import heading, learn, network, observations, row
 
@@ -17,20 +20,24 @@ from multibn.graphs.distances import shd
 from multibn.graphs.essential import essential_graph
 from multibn.stats.scores import graph_score
 
+ORDERS = 20
 HERE = Path(__file__).parent
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
-def accuracy(arcs: list, task: str, name: str, data: multibn.Dataset) -> str:
+def accuracy(arcs: list, task: str, name: str, data: multibn.Dataset) -> list[float]:
     """SHD to the true CPDAG and, for hill climbing, BDeu."""
     graph = np.zeros_like(network(name).dag)
     for a, b in arcs:
         graph[data.variable_index(a), data.variable_index(b)] = True
     truth = essential_graph(network(name).dag)
     if task == "pc":
-        return str(shd(graph, truth))
-    score = graph_score(data, 0, graph, score="bdeu", ess=1)
-    return f"{shd(essential_graph(graph), truth)}, {score:.0f}"
+        return [shd(graph, truth)]
+    return [shd(essential_graph(graph), truth), graph_score(data, 0, graph, score="bdeu", ess=1)]
+
+
+def shown(measures: Iterable[float]) -> str:
+    return ", ".join(f"{measure:.0f}" for measure in measures)
 
 
 def our_arcs(result: multibn.Result, task: str) -> list:
@@ -50,6 +57,19 @@ def peer_commands(environments: Path, task: str, folder: Path) -> dict[str, list
     return commands
 
 
+def save(frame: pd.DataFrame, folder: Path) -> None:
+    frame.to_parquet(folder / "table.parquet")
+    frame.to_csv(folder / "table.csv", index=False)
+
+
+def run_peer(command: list, limit: float) -> tuple[float, list]:
+    """The peer's seconds and arcs."""
+    settings = os.environ | ONE_THREAD
+    output = subprocess.check_output(command, env=settings, timeout=limit, text=True)
+    seconds, *arcs = output.splitlines()
+    return float(seconds), [arc.split("\t") for arc in arcs]
+
+
 def compare(environments: Path, limit: float, folder: Path) -> None:
     peers = list(peer_commands(environments, "", folder))
     heading(
@@ -59,39 +79,52 @@ def compare(environments: Path, limit: float, folder: Path) -> None:
         too_slow = set()
         for rows in (5_000, 50_000):
             frame = observations(name, rows)
-            frame.to_parquet(folder / "table.parquet")
-            frame.to_csv(folder / "table.csv", index=False)
+            save(frame, folder)
             judge = partial(accuracy, task=task, name=name, data=multibn.read(frame))
             learn(frame.iloc[:, :4], task)
             ours, result = best_time(partial(learn, frame, task))
-            cells, times = [f"{ours:.4f} ({judge(our_arcs(result, task))})"], []
+            cells, times = [f"{ours:.4f} ({shown(judge(our_arcs(result, task)))})"], []
             if task == "pc":
                 seconds, result = best_time(partial(learn, frame, task, colliders="max-p"))
-            cells.append(f"{seconds:.4f} ({judge(our_arcs(result, task))})" if task == "pc" else "")
+                cells.append(f"{seconds:.4f} ({shown(judge(our_arcs(result, task)))})")
+            else:
+                cells.append("")
             for peer, command in peer_commands(environments, task, folder).items():
                 if peer in too_slow:
                     cells.append("not run")
                     continue
                 try:
-                    done = subprocess.run(
-                        command,
-                        env=os.environ | ONE_THREAD,
-                        timeout=limit,
-                        capture_output=True,
-                        text=True,
-                    )
+                    seconds, arcs = run_peer(command, limit)
                 except subprocess.TimeoutExpired:
                     too_slow.add(peer)
                     cells.append(f"stopped at {limit:g} s")
-                    continue
-                if done.returncode:
-                    cells.append(f"failed: {done.stderr.strip().rpartition(chr(10))[2][:60]}")
-                    continue
-                first, *lines = done.stdout.splitlines()
-                times.append(float(first))
-                cells.append(f"{times[-1]:.3g} ({judge([line.split(chr(9)) for line in lines])})")
+                except subprocess.CalledProcessError:
+                    cells.append("failed")
+                else:
+                    times.append(seconds)
+                    cells.append(f"{seconds:.3g} ({shown(judge(arcs))})")
             ratio = f"{min(times) / ours:.1f}" if times else "no peer finished"
             row([f"{task.upper()}, {name.upper()}", f"{rows:,}", *cells, ratio])
+
+
+def compare_over_orders(environments: Path, limit: float, folder: Path) -> None:
+    """Ties decide where a climb ends. Peers settle them by column order, and multibn by name."""
+    commands = peer_commands(environments, "hc", folder)
+    peers = [peer for peer in ("PyBNesian", "bnlearn") if peer in commands]
+    heading(f"Hill climbing over {ORDERS} orders: mean SHD, BDeu", "Network", "multibn", *peers)
+    for name in ("alarm", "hailfinder"):
+        frame, rng = observations(name, 5_000), np.random.default_rng(0)
+        data, measures = multibn.read(frame), defaultdict(list)
+        for _ in range(ORDERS):
+            names = {f"v{at:03}": own for at, own in enumerate(rng.permutation(frame.columns))}
+            renamed = frame[list(names.values())].set_axis(list(names), axis=1)
+            save(renamed, folder)
+            found = {"multibn": our_arcs(learn(renamed, "hc"), "hc")}
+            found |= {peer: run_peer(commands[peer], limit)[1] for peer in peers}
+            for tool, arcs in found.items():
+                named = [(names[a], names[b]) for a, b in arcs]
+                measures[tool].append(accuracy(named, "hc", name, data))
+        row([name.upper(), *(shown(np.mean(own, axis=0)) for own in measures.values())])
 
 
 if __name__ == "__main__":
@@ -100,4 +133,5 @@ if __name__ == "__main__":
     parser.add_argument("--limit", type=float, default=120, help="seconds for a peer's process")
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        compare(arguments.environments, arguments.limit, Path(scratch))
+        for benchmark in (compare, compare_over_orders):
+            benchmark(arguments.environments, arguments.limit, Path(scratch))
