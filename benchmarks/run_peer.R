@@ -1,4 +1,5 @@
 # Time R bnlearn on one table: TASK TABLE. The output is that of run_peer.py.
+options(warn = -1)
 suppressMessages(library(bnlearn))
 given <- commandArgs(trailingOnly = TRUE)
 table <- read.csv(given[2], colClasses = "factor", na.strings = "", check.names = FALSE)

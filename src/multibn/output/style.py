@@ -47,7 +47,8 @@ def method_label(name: str) -> str:
 
 def save_figure(figure: Figure, paths: Iterable[str | Path]) -> None:
     """Save in each path's format. A PDF keeps its text as text, and holds no date."""
-    with rc_context({"pdf.fonttype": 42}):
+    # Hinting would make a PNG's text wider than in the PDF that the figure was laid out for.
+    with rc_context({"pdf.fonttype": 42, "text.hinting": "no_hinting"}):
         for path in paths:
             metadata = {"CreationDate": None} if Path(path).suffix == ".pdf" else None
             figure.savefig(path, dpi=180, metadata=metadata)
