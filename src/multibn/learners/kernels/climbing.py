@@ -138,10 +138,11 @@ def _rule_out_cycles(state: Climb, potts: Potts, a: int, b: int) -> bool:
     return blocked
 
 
-@inner
+@inline
 def _tighten_bound(state: Climb, potts: Potts, a: int, b: int) -> None:
-    _pose(state, potts, a, b)
-    state.bounds[a, b] = min(state.bounds[a, b], upper_bound(potts))
+    if state.bounds[a, b] > state.least_gain:
+        _pose(state, potts, a, b)
+        state.bounds[a, b] = min(state.bounds[a, b], upper_bound(potts))
     state.row_bounds[a] = max(state.row_bounds[a], state.bounds[a, b])
 
 

@@ -91,7 +91,7 @@ def form_team(scorer: Scorer, size: int) -> list[Scorer]:
     counters = (for_another_thread(scorer.counter) for _ in range(size))
     return [
         new_scorer(counter, scorer.ess)._replace(
-            cache=scorer.cache, parts=4 * size, first_part=4 * member
+            cache=scorer.cache, parts=3 * size, first_part=3 * member
         )
         for member, counter in enumerate(counters)
     ]
