@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -23,6 +24,7 @@ from multibn.learners import joint
 from multibn.learners.kernels import separators
 from multibn.learners.methods import compile_kernels, run
 from multibn.learners.options import Options
+from multibn.learners.work import in_threads
 from multibn.simulate.design import simulate_experiments
 from multibn.simulate.families import Generator, draw_family
 from multibn.simulate.sampling import sample
@@ -69,25 +71,30 @@ def _seconds_by_part(frame: pd.DataFrame, task: str) -> tuple[float, float, floa
 
 
 def threads() -> None:
-    heading("ANDES, 50,000 rows: wall seconds", "Task", "1 thread", "2 threads", "Ratio", "Same")
+    """A shared host's cores come and go, so the cases take turns, with one to show the ceiling."""
+    columns = "1 thread", "2 threads", "Ratio", "Ratio for two separate runs", "Same edges"
+    heading("ANDES, 50,000 rows: median wall seconds", "Task", *columns)
     frame = observations("andes", 50_000)
     for task, options in LEARNERS.items():
 
         def work(threads: int, options: dict = options) -> multibn.Result:
             return multibn.learn(multibn.read(frame), **options, threads=threads)
 
-        (one, first), (two, second) = (
-            best_time(partial(work, n), time.perf_counter) for n in (1, 2)
-        )
-        row(
-            [
-                task,
-                f"{one:.3f}",
-                f"{two:.3f}",
-                f"{one / two:.2f}",
-                first.edges().equals(second.edges()),
-            ]
-        )
+        rounds, end = [], time.perf_counter() + 30
+        while time.perf_counter() < end:
+            one, first = _wall_time(partial(work, 1))
+            two, second = _wall_time(partial(work, 2))
+            both, _ = _wall_time(lambda: list(in_threads(work, [1, 1], 2)))
+            rounds.append((one, two, both))
+        one, two, both = np.median(rounds, axis=0)
+        ratios = f"{one / two:.2f}", f"{2 * one / both:.2f}"
+        row([task, f"{one:.3f}", f"{two:.3f}", *ratios, first.edges().equals(second.edges())])
+
+
+def _wall_time(work: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.perf_counter()
+    outcome = work()
+    return time.perf_counter() - start, outcome
 
 
 def growth() -> None:

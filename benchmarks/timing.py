@@ -8,13 +8,11 @@ REPEATS = 15
 PATIENCE = 1.5
 
 
-def best_time(
-    work: Callable[[], Any], clock: Callable[[], float] = time.process_time
-) -> tuple[float, Any]:
-    """The shortest of up to 15 runs, stopping after 1.5 seconds, and the work's outcome."""
+def best_time(work: Callable[[], Any]) -> tuple[float, Any]:
+    """The least CPU time of up to 15 runs, stopping after 1.5 seconds, and the work's outcome."""
     times: list[float] = []
     while len(times) < REPEATS and sum(times) < PATIENCE:
-        start = clock()
+        start = time.process_time()
         outcome = work()
-        times.append(clock() - start)
+        times.append(time.process_time() - start)
     return min(times), outcome
