@@ -12,6 +12,7 @@ from scipy.stats import chi2
 import multibn
 from multibn.stats.fitting import fit_models
 from multibn.stats.kernels import adaptive
+from multibn.stats.kernels.bitsets import build_index
 from multibn.stats.kernels.cells import new_counter
 from multibn.stats.kernels.special import chi_square_tail
 from multibn.stats.pools import s_merging_pools
@@ -139,4 +140,19 @@ def test_scoring_many_parents_at_once_equals_scoring_each(seed, parents):
         expected = reference.family_score(
             codes, data.cardinalities, parents, [*range(parents), x], "adaptive"
         )
+        assert found[x] == pytest.approx(expected)
+
+
+@given(seeds, st.integers(0, 2), st.sampled_from([1, 11]))
+def test_common_and_rare_cells_of_one_table_are_both_counted_right(seed, parents, step):
+    """Common cells are split by bitsets. Rare ones go by row bits, or for few others by codes."""
+    rng, states = np.random.default_rng(seed), np.array([3] * 3 + [20] * 23)
+    codes = (rng.random((26, 4000)) ** 8 * states[:, None]).astype(np.uint8)
+    counter = new_counter(build_index(codes, states, np.array([0, 4000])), [[(600, 3900)]])
+    others, found = np.arange(3, 26, step), np.zeros(26)
+    priors = adaptive.new_priors(states, 1.0)
+    adaptive.add_scores(counter, priors, 0, np.arange(parents + 1), others, found)
+    for x in (3, 14, 25):
+        family = [*range(parents), x]
+        expected = reference.family_score(codes[:, 600:3900], states, parents, family, "adaptive")
         assert found[x] == pytest.approx(expected)

@@ -9,7 +9,17 @@ import numpy as np
 
 from multibn.arrays import Codes, Ints, Words
 from multibn.stats.kernels import blocks
-from multibn.stats.kernels.blocks import add_rows, both, load, matches, new_tally, store, total
+from multibn.stats.kernels.blocks import (
+    add_rows,
+    both,
+    load,
+    lowest_bit,
+    matches,
+    new_tally,
+    store,
+    total,
+)
+from multibn.stats.kernels.grouping import Rows
 from multibn.stats.kernels.jit import entry, inline, inner
 
 MAX_COLUMNS = 14
@@ -125,6 +135,19 @@ def next_cell(index: Index, walk: Walk, columns: Ints, low: int, high: int, star
             depth += 1
             walk.cell[depth] = -1
     return 0
+
+
+@inner
+def list_rows(masks: Words, depth: int, low: int, high: int, out: Rows) -> None:
+    """Write out a mask's rows in ascending order, in an index of one part."""
+    at = 0
+    for block in range(low, high):
+        for lane in range(blocks.WORDS):
+            word = masks[depth, block, lane]
+            while word:
+                out[np.uint64(at)] = block * blocks.ROWS + lane * 64 + lowest_bit(word)
+                word &= word - np.uint64(1)
+                at += 1
 
 
 @inline

@@ -108,6 +108,16 @@ def matches(_: Any, codes: Any, start: Any, state: Any) -> Any:
 
 
 @intrinsic
+def lowest_bit(_: Any, word: Any) -> Any:
+    """The position of a word's lowest set bit, or 64 if it has none."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), emit
+
+
+@intrinsic
 def add_bits(_: Any, tally: Any, word: Any) -> Any:
     """Treat the tally as 64 bytes, and add each bit of the word to its own byte."""
 

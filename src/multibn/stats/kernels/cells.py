@@ -1,6 +1,7 @@
 """Visiting a table's non-empty cells, and splitting each by further variables.
 
-Small tables go by bitsets and large ones by sorted rows. Callers see the same counts either way.
+A small table's cells are found by bitsets, and a large one's by sorting the rows. Then a cell with
+many rows is split by bitsets, and one with few row by row. Callers see the same counts every way.
 """
 
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from multibn.stats.kernels.bitsets import (
     Walk,
     bitsets_pay,
     count_states,
+    list_rows,
     new_walk,
     next_cell,
     select_rows,
@@ -23,6 +25,12 @@ from multibn.stats.kernels.jit import inline, inner
 from multibn.stats.kernels.row_bits import RowBits, count_all_states, fill, new_row_bits
 
 _BY_BITS = -1
+
+# Costs, in the time that a pass takes over one block.
+_PASSES_TO_LIST = 16  # Finding a cell and listing its rows takes so many passes,
+_LIST_COST = 3  # and this much a row.
+_WORD_COST = 1.5
+_CODE_COST = 2
 
 
 class Counter(NamedTuple):
@@ -38,14 +46,23 @@ class Counter(NamedTuple):
     counts: Ints
 
 
+class Plan(NamedTuple):
+    """How a table is counted."""
+
+    groups: int  # How many the rows are sorted into, or _BY_BITS.
+    first_block: int
+    stop_block: int
+    first_word: int  # The words of row bits that hold the splitting variables.
+    stop_word: int  # With none, their codes are scanned.
+    most_rows: int  # A cell up to this size is split row by row, and a larger one by bitsets.
+
+
 class Visit(NamedTuple):
     """Where a pass over a table is. A size of 0 is before the first cell, or past the last."""
 
     size: int
     group: int
-    groups: int
-    low: int  # The range of blocks when counting by bitsets, and otherwise of the
-    high: int  # words of row bits. With an empty range the codes are scanned.
+    plan: Plan
 
 
 def new_counter(index: Index, sources: list[list[tuple[int, int]]]) -> Counter:
@@ -69,7 +86,7 @@ def for_another_thread(counter: Counter) -> Counter:
 @inner
 def first_visit(counter: Counter, source: int, columns: Ints, others: Ints) -> Visit:
     """Choose the quickest way to split the cells by the others, which ascend, and start it."""
-    index, passes, low, high = counter.rows, 1, 0, 0
+    index, passes, low, high = counter.rows, 0, 0, 0
     spans = counter.spans[counter.span_starts[source] : counter.span_starts[source + 1]]
     for x in others:
         passes += index.states[x] - 1
@@ -77,40 +94,47 @@ def first_visit(counter: Counter, source: int, columns: Ints, others: Ints) -> V
         low = index.first[others[0]] // 64
         high = (index.first[others[-1]] + index.states[others[-1]] + 63) // 64
     high = high if high - low < len(others) else low
-    # In units of one sort: a row's word costs a quarter of its sorting, and its code a third.
-    sorts = (2 + len(others)) / 3 if low == high else (3 + high - low) / 4
     first, stop = select_rows(counter.walk, spans)
-    cells, rows = table_cells(index.states, columns), int(counter.sizes[source] * sorts)
-    if bitsets_pay(len(columns), cells * passes, stop - first, rows):
-        return next_visit(counter, Visit(0, -1, _BY_BITS, first, stop), columns)
-    if high > low and not counter.row_bits.ready[0]:
-        fill(counter.row_bits, index.bits)
-    groups = group_rows(counter.groups, index.codes, index.states, columns, spans)
-    return next_visit(counter, Visit(0, -1, groups, low, high), columns)
+    cells, rows = table_cells(index.states, columns), counter.sizes[source]
+    if bitsets_pay(len(columns), cells * min(1 + passes, _PASSES_TO_LIST), stop - first, rows):
+        groups = _BY_BITS
+        row_cost = _WORD_COST * (high - low) if high > low else _CODE_COST * len(others)
+        most_rows = int((passes - _PASSES_TO_LIST) * (stop - first + 6) / (_LIST_COST + row_cost))
+    else:
+        groups = group_rows(counter.groups, index.codes, index.states, columns, spans)
+        most_rows = rows
+    plan = Plan(groups, first, stop, low, high, most_rows)
+    return next_visit(counter, Visit(0, -1, plan), columns)
 
 
 @inner
 def next_visit(counter: Counter, visit: Visit, columns: Ints) -> Visit:
-    size, group, ends = 0, visit.group, counter.groups.ends
-    if visit.groups == _BY_BITS:
-        size = next_cell(counter.rows, counter.walk, columns, visit.low, visit.high, visit.size > 0)
-    while not size and group + 1 < visit.groups:
+    size, group, plan, ends = 0, visit.group, visit.plan, counter.groups.ends
+    if plan.groups == _BY_BITS:
+        first, stop = plan.first_block, plan.stop_block
+        size = next_cell(counter.rows, counter.walk, columns, first, stop, visit.size > 0)
+        if 0 < size <= plan.most_rows:
+            group = ends[0] = 0
+            list_rows(counter.walk.masks, len(columns), first, stop, counter.groups.rows)
+    while not size and group + 1 < plan.groups:
         group += 1
-        rows = counter.groups.rows[ends[group] : ends[group + 1]]
-        size = len(rows)
-        if size:
-            count_all_states(counter.row_bits, rows, visit.low, visit.high)
-    return Visit(size, group, visit.groups, visit.low, visit.high)
+        size = len(counter.groups.rows[ends[group] : ends[group + 1]])
+    if 0 < size <= plan.most_rows and plan.stop_word > plan.first_word:
+        if not counter.row_bits.ready[0]:
+            fill(counter.row_bits, counter.rows.bits)
+        rows = counter.groups.rows[ends[group] : ends[group] + size]
+        count_all_states(counter.row_bits, rows, plan.first_word, plan.stop_word)
+    return Visit(size, group, plan)
 
 
 @inline
 def split_cell(counter: Counter, visit: Visit, columns: Ints, x: int) -> int:
-    """Count x's states in the visited cell into `counts`, and return how many states there are."""
-    index, counts = counter.rows, counter.counts[: counter.rows.states[x]]
-    if visit.groups == _BY_BITS:
-        masks = counter.walk.masks
-        count_states(index, masks, len(columns), visit.size, x, visit.low, visit.high, counts)
-    elif visit.high > visit.low:
+    """Count x's states in the visited cell into `counts`, and return how many there are."""
+    index, plan, counts = counter.rows, visit.plan, counter.counts[: counter.rows.states[x]]
+    if visit.size > plan.most_rows:
+        masks, first, stop = counter.walk.masks, plan.first_block, plan.stop_block
+        count_states(index, masks, len(columns), visit.size, x, first, stop, counts)
+    elif plan.stop_word > plan.first_word:
         for state in range(len(counts)):
             counts[state] = counter.row_bits.counts[index.first[x] + state]
     else:
