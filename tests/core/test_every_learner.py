@@ -42,6 +42,21 @@ def test_column_order_changes_nothing(data, method):
 
 
 @every_method
+@pytest.mark.parametrize("byte", [0x55, 0xFF])
+def test_what_new_buffers_hold_changes_nothing(data, method, byte, monkeypatch):
+    clean, empty = run(data, method, Options()), np.empty
+
+    def dirty(*arguments, **keywords):
+        buffer = empty(*arguments, **keywords)
+        if buffer.dtype.kind in "iuf":
+            buffer.ravel("K").view(np.uint8)[:] = byte
+        return buffer
+
+    monkeypatch.setattr(np, "empty", dirty)
+    assert (run(replace(data), method, Options()).graphs == clean.graphs).all()
+
+
+@every_method
 def test_thread_count_changes_nothing(data, method):
     one, three = (run(data, method, Options(threads=threads, bootstrap=4)) for threads in (1, 3))
     assert (one.graphs == three.graphs).all()

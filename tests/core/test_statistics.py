@@ -11,12 +11,12 @@ from scipy.stats import chi2
 
 import multibn
 from multibn.stats.fitting import fit_models
-from multibn.stats.kernels import adaptive
+from multibn.stats.kernels import adaptive, scoring
 from multibn.stats.kernels.bitsets import build_index
 from multibn.stats.kernels.cells import new_counter
 from multibn.stats.kernels.special import chi_square_tail
 from multibn.stats.pools import s_merging_pools
-from multibn.stats.scores import index_of
+from multibn.stats.scores import index_of, new_scorer
 
 seeds = st.integers(0, 2**32)
 TARGETS = {"c1": {"v000": "", "v001": ""}, "c2": {"v000": "", "v001": "", "v002": ""}}
@@ -156,3 +156,15 @@ def test_common_and_rare_cells_of_one_table_are_both_counted_right(seed, parents
         family = [*range(parents), x]
         expected = reference.family_score(codes[:, 600:3900], states, parents, family, "adaptive")
         assert found[x] == pytest.approx(expected)
+
+
+def test_memory_left_by_an_old_cache_is_not_taken_for_scores(monkeypatch):
+    """An entry with a score of 0 leaves its bare tag behind, which an unused slot would match."""
+    data, family = reference.random_data(np.random.default_rng(0), [2, 3], [50]), np.arange(2)
+    old = new_scorer(data, [[(0, 50)]], "bdeu", 1)
+    expected = scoring.family_score(old, 0, family)
+    left, empty = (old.cache.tags ^ old.cache.scores.view(np.uint64)).view(float), np.empty
+    monkeypatch.setattr(
+        np, "empty", lambda shape, dtype=float: left if shape == len(left) else empty(shape, dtype)
+    )
+    assert scoring.family_score(new_scorer(data, [[(0, 50)]], "bdeu", 1), 0, family) == expected

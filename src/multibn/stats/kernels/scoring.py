@@ -41,6 +41,7 @@ class Cache(NamedTuple):
 
     A new entry replaces the one in its slot, which costs time but never changes a score. The
     stored half is XORed with the score, so threads need no lock: a torn entry matches nothing.
+    Both arrays must start as zeros, since memory left by an earlier cache holds these same hashes.
     """
 
     variable_hashes: Words
@@ -78,7 +79,7 @@ def new_scorer(counter: Counter, ess: float) -> Scorer:
             np.zeros(_MEMO_TABLES),
             np.empty((_MEMO_TABLES, _MEMO_COUNTS), dtype=np.int64),
         ),
-        Cache(hashes[:variables], hashes[variables:], np.zeros(slots, np.uint64), np.empty(slots)),
+        Cache(hashes[:variables], hashes[variables:], np.zeros(slots, np.uint64), np.zeros(slots)),
         np.empty((3, variables), dtype=np.int64),
         np.empty((2, variables)),
         1,
