@@ -10,12 +10,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from timing import best_time
+from timing import best_time, timed
 from workloads import TASKS, heading, network, observations, row
 
 import multibn
@@ -51,23 +50,20 @@ def _seconds_by_part(frame: pd.DataFrame, task: str) -> tuple[float, float, floa
     """One run's whole time, its reading and its kernels, with no profiler to slow Python down."""
     spent = []
 
-    def timed(kernel: Callable) -> Callable:
+    def watched(kernel: Callable) -> Callable:
         def call(*arguments: object) -> object:
-            start = time.perf_counter()
-            outcome = kernel(*arguments)
-            spent.append(time.perf_counter() - start)
+            seconds, outcome = timed(partial(kernel, *arguments))
+            spent.append(seconds)
             return outcome
 
         return call
 
     with ExitStack() as stack:
         for module, name in KERNELS:
-            stack.enter_context(patch.object(module, name, timed(getattr(module, name))))
-        start = time.perf_counter()
-        data = multibn.read(frame)
-        reading = time.perf_counter() - start
-        multibn.learn(data, **TASKS[task])
-        return time.perf_counter() - start, reading, sum(spent)
+            stack.enter_context(patch.object(module, name, watched(getattr(module, name))))
+        reading, data = timed(partial(multibn.read, frame))
+        learning, _ = timed(partial(multibn.learn, data, **TASKS[task]))
+        return reading + learning, reading, sum(spent)
 
 
 def threads() -> None:
@@ -82,19 +78,13 @@ def threads() -> None:
 
         rounds, end = [], time.perf_counter() + 30
         while time.perf_counter() < end:
-            one, first = _wall_time(partial(work, 1))
-            two, second = _wall_time(partial(work, 2))
-            both, _ = _wall_time(lambda: list(in_threads(work, [1, 1], 2)))
+            one, first = timed(partial(work, 1))
+            two, second = timed(partial(work, 2))
+            both, _ = timed(lambda: list(in_threads(work, [1, 1], 2)))
             rounds.append((one, two, both))
         one, two, both = np.median(rounds, axis=0)
         ratios = f"{one / two:.2f}", f"{2 * one / both:.2f}"
         row([task, f"{one:.3f}", f"{two:.3f}", *ratios, first.edges().equals(second.edges())])
-
-
-def _wall_time(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
-    outcome = work()
-    return time.perf_counter() - start, outcome
 
 
 def growth() -> None:
@@ -133,13 +123,13 @@ def commands() -> None:
                 "--method",
                 method,
             ]
-            start = time.perf_counter()
             # A fresh interpreter reports the peak, as a child of this process inherits its own.
-            peak = subprocess.check_output(
-                [sys.executable, "-c", _PEAK, *command], cwd=folder, env=settings
+            watched = [sys.executable, "-c", _PEAK, *command]
+            seconds, peak = timed(
+                partial(subprocess.check_output, watched, cwd=folder, env=settings)
             )
             label = f"{rows:,} rows, {method}" + ", nothing compiled yet" * cold
-            row([label, f"{time.perf_counter() - start:.1f}", int(peak) // 1024])
+            row([label, f"{seconds:.1f}", int(peak) // 1024])
 
 
 _PEAK = """import resource, subprocess, sys
