@@ -12,7 +12,6 @@ from scipy.stats import chi2
 import multibn
 from multibn.stats.fitting import fit_models
 from multibn.stats.kernels import adaptive, scoring
-from multibn.stats.kernels.bitsets import build_index
 from multibn.stats.kernels.cells import new_counter
 from multibn.stats.kernels.special import chi_square_tail
 from multibn.stats.pools import s_merging_pools
@@ -148,7 +147,7 @@ def test_common_and_rare_cells_of_one_table_are_both_counted_right(seed, parents
     """Common cells are split by bitsets. Rare ones go by row bits, or for few others by codes."""
     rng, states = np.random.default_rng(seed), np.array([3] * 3 + [20] * 23)
     codes = (rng.random((26, 4000)) ** 8 * states[:, None]).astype(np.uint8)
-    counter = new_counter(build_index(codes, states, np.array([0, 4000])), [[(600, 3900)]])
+    counter = new_counter(index_of(reference.dataset(states, {"all": codes})), [[(600, 3900)]])
     others, found = np.arange(3, 26, step), np.zeros(26)
     priors = adaptive.new_priors(states, 1.0)
     adaptive.add_scores(counter, priors, 0, np.arange(parents + 1), others, found)

@@ -185,6 +185,12 @@ def table_cells(states: Ints, columns: Ints) -> float:
 
 
 @inline
+def pass_cost(length: int) -> int:
+    """The time of a pass over `length` blocks, in blocks. Starting one costs as much as six."""
+    return length + 6
+
+
+@inline
 def bitsets_pay(columns: int, passes: float, length: int, rows: int) -> bool:
     """Are so many passes over `length` blocks quicker than sorting the rows? Counts are equal."""
-    return columns <= MAX_COLUMNS and passes * (length + 6) <= 6 * rows + 300
+    return columns <= MAX_COLUMNS and passes * pass_cost(length) <= 6 * rows + 300

@@ -17,6 +17,7 @@ from multibn.stats.kernels.bitsets import (
     list_rows,
     new_walk,
     next_cell,
+    pass_cost,
     select_rows,
     table_cells,
 )
@@ -61,6 +62,7 @@ class Visit(NamedTuple):
     """Where a pass over a table is. A size of 0 is before the first cell, or past the last."""
 
     size: int
+    start: int  # Where the cell's rows begin in `groups.rows`, if it is split row by row.
     group: int
     plan: Plan
 
@@ -99,32 +101,33 @@ def first_visit(counter: Counter, source: int, columns: Ints, others: Ints) -> V
     if bitsets_pay(len(columns), cells * min(1 + passes, _PASSES_TO_LIST), stop - first, rows):
         groups = _BY_BITS
         row_cost = _WORD_COST * (high - low) if high > low else _CODE_COST * len(others)
-        most_rows = int((passes - _PASSES_TO_LIST) * (stop - first + 6) / (_LIST_COST + row_cost))
+        saving = (passes - _PASSES_TO_LIST) * pass_cost(stop - first)
+        most_rows = int(saving / (_LIST_COST + row_cost))
     else:
         groups = group_rows(counter.groups, index.codes, index.states, columns, spans)
         most_rows = rows
     plan = Plan(groups, first, stop, low, high, most_rows)
-    return next_visit(counter, Visit(0, -1, plan), columns)
+    return next_visit(counter, Visit(0, 0, -1, plan), columns)
 
 
 @inner
 def next_visit(counter: Counter, visit: Visit, columns: Ints) -> Visit:
-    size, group, plan, ends = 0, visit.group, visit.plan, counter.groups.ends
+    start, size, group, plan = 0, 0, visit.group, visit.plan
     if plan.groups == _BY_BITS:
         first, stop = plan.first_block, plan.stop_block
         size = next_cell(counter.rows, counter.walk, columns, first, stop, visit.size > 0)
         if 0 < size <= plan.most_rows:
-            group = ends[0] = 0
             list_rows(counter.walk.masks, len(columns), first, stop, counter.groups.rows)
     while not size and group + 1 < plan.groups:
         group += 1
-        size = len(counter.groups.rows[ends[group] : ends[group + 1]])
+        start = counter.groups.ends[group]
+        size = len(counter.groups.rows[start : counter.groups.ends[group + 1]])
     if 0 < size <= plan.most_rows and plan.stop_word > plan.first_word:
         if not counter.row_bits.ready[0]:
             fill(counter.row_bits, counter.rows.bits)
-        rows = counter.groups.rows[ends[group] : ends[group] + size]
+        rows = counter.groups.rows[start : start + size]
         count_all_states(counter.row_bits, rows, plan.first_word, plan.stop_word)
-    return Visit(size, group, plan)
+    return Visit(size, start, group, plan)
 
 
 @inline
@@ -140,7 +143,7 @@ def split_cell(counter: Counter, visit: Visit, columns: Ints, x: int) -> int:
     else:
         for state in range(len(counts)):
             counts[state] = 0
-        start, codes = counter.groups.ends[visit.group], index.codes[x]
-        for row in counter.groups.rows[start : start + visit.size]:
+        codes = index.codes[x]
+        for row in counter.groups.rows[visit.start : visit.start + visit.size]:
             counts[codes[row]] += 1
     return len(counts)
