@@ -1,7 +1,10 @@
 """How the library tells users that their input is wrong or doubtful."""
 
 import re
+import shlex
 import warnings
+from dataclasses import dataclass
+from typing import Self
 
 _VALUES = r"order-search|smooth|pearson|use|dag|cpdag|skew|rank|log|file|\d+|\S+(?= if it marks)"
 _SWITCHES = {
@@ -12,6 +15,60 @@ _SWITCHES = {
 _OPTION = re.compile(
     rf"""(?<!\w)'[^']*'|(?<![\w-])--([a-z][a-z-]*[a-z])(?: ({_VALUES})(?![\w-]))?"""
 )
+
+
+@dataclass(frozen=True)
+class Option:
+    """An option that a message recommends. A value of True or False makes it a switch."""
+
+    keyword: str
+    value: str | int | bool | None = None
+
+    @property
+    def on_command_line(self) -> str:
+        flag = self.keyword.rstrip("_").replace("_", "-")
+        if self.value is False:
+            return f"--no-{flag}"
+        if self.value is None or self.value is True:
+            return f"--{flag}"
+        return f"--{flag} {shlex.quote(str(self.value))}"
+
+    @property
+    def in_python(self) -> str:
+        return f"{self.keyword}=" if self.value is None else f"{self.keyword}={self.value!r}"
+
+
+class Message(str):
+    """Text that names options. As a string, it spells them as the command line does.
+
+    Build a longer message by passing a shorter one as a part: an f-string would lose the options.
+
+    >>> advice = Message("compare with ", Option("test", "pearson"), " or ", Option("max_parents"))
+    >>> message = Message("'a --b' is sparse: ", advice)
+    >>> print(message)
+    'a --b' is sparse: compare with --test pearson or --max-parents
+    >>> print(message.in_python)
+    'a --b' is sparse: compare with test='pearson' or max_parents=
+    """
+
+    parts: tuple[str | Option, ...]
+
+    def __new__(cls, *parts: str | Option) -> Self:
+        flat: list[str | Option] = []
+        for part in parts:
+            flat += part.parts if isinstance(part, Message) else [part]
+        spelled = (part.on_command_line if isinstance(part, Option) else part for part in flat)
+        message = super().__new__(cls, "".join(spelled))
+        message.parts = tuple(flat)
+        return message
+
+    @property
+    def in_python(self) -> str:
+        return "".join(part.in_python if isinstance(part, Option) else part for part in self.parts)
+
+    @property
+    def options(self) -> list[Option]:
+        return [part for part in self.parts if isinstance(part, Option)]
 
 
 class InputError(ValueError):
@@ -25,7 +82,7 @@ class DataWarning(UserWarning):
 
 
 def warn(text: str, stacklevel: int = 2) -> None:
-    """The text names the command line's flags, and Python's users get their keywords."""
+    """Issue a `DataWarning`. Text that names an option must be a `Message`."""
     warning = DataWarning(with_keywords(text))
     warning.with_flags = text
     warnings.warn(warning, stacklevel=stacklevel + 1)
@@ -37,6 +94,8 @@ def with_keywords(text: str) -> str:
     >>> with_keywords("'a --b' is sparse: compare with --test pearson, or lower --max-parents")
     "'a --b' is sparse: compare with test='pearson', or lower max_parents="
     """
+    if isinstance(text, Message):
+        return text.in_python
 
     def keyword(found: re.Match[str]) -> str:
         if not found[1]:
