@@ -9,8 +9,8 @@ import pytest
 import reference
 
 import multibn
+from multibn.data.units import circular_blocks
 from multibn.learners.autocorrelation import dependent_rows
-from multibn.learners.bootstrap import resample
 from multibn.learners.methods import METHODS, run
 from multibn.learners.options import Options
 
@@ -164,10 +164,10 @@ def test_confidence_counts_adjacency_direction_and_difference_apart(data):
 
 
 def test_blocks_of_a_resample_are_runs_of_neighbouring_rows():
-    rows = resample(103, 10, np.random.default_rng(0))
+    rows = circular_blocks(103, 10, np.random.default_rng(0))
     assert len(rows) == 103
     assert (np.diff(rows[:100].reshape(10, 10)) % 103 == 1).all()
-    assert len(resample(0, 10, np.random.default_rng(0))) == 0
+    assert len(circular_blocks(0, 10, np.random.default_rng(0))) == 0
 
 
 @pytest.mark.parametrize(

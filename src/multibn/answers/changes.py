@@ -10,8 +10,8 @@ import pandas as pd
 from multibn.answers.contrasts import difference, presence
 from multibn.answers.families import Family, family_of, strength_in
 from multibn.arrays import Bools, Ints
-from multibn.data import dependence
 from multibn.data.dataset import Dataset
+from multibn.data.units import Units
 from multibn.results.record import Record
 
 COLUMNS = {
@@ -29,7 +29,7 @@ def change_table(record: Record) -> pd.DataFrame:
     from scipy.stats import false_discovery_control
 
     data, rows = record.dataset(), list[tuple]()
-    units = dependence.units(data, record.options.get("block_length", 1))
+    units = data.units.in_blocks_of(record.options.get("block_length", 1))
     for pair in map(tuple, compared_contexts(record).tolist()):
         rows += _test_link(record, data, pair, units)
     table = pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
@@ -50,7 +50,7 @@ def compared_contexts(record: Record) -> Ints:
 
 
 def _test_link(
-    record: Record, data: Dataset, pair: tuple[int, int], units: Ints | None
+    record: Record, data: Dataset, pair: tuple[int, int], units: Units
 ) -> Iterator[tuple]:
     own = [0] if record.learned.shared else list(pair)
     graphs, dags = record.learned.graphs[own], record.learned.dags[own]
@@ -98,11 +98,11 @@ def _first_rows(data: Dataset, family: Family, second: int) -> int:
     return int(np.count_nonzero((family.rows < start) | (family.rows >= stop)))
 
 
-def _difference(data: Dataset, family: Family, second: int, units: Ints | None) -> float | None:
+def _difference(data: Dataset, family: Family, second: int, units: Units) -> float | None:
     split = _first_rows(data, family, second)
     if min(split, len(family.rows) - split) < 3:
         return None
-    return difference(family, split, None if units is None else units[family.rows])
+    return difference(family, split, units)
 
 
 def _test_arc(
@@ -112,18 +112,17 @@ def _test_arc(
     parent: int,
     child: int,
     others: list[int],
-    units: Ints | None,
+    units: Units,
 ) -> tuple[float, float, str, float, float] | None:
     """The p-values of a difference and of no edge in both together, the kind, and the strengths."""
     family = family_of(data, rows, parent, child, others)
     if (p_value := _difference(data, family, second, units)) is None:
         return None
-    split, own = _first_rows(data, family, second), None if units is None else units[family.rows]
+    split, own = _first_rows(data, family, second), units
     halves = slice(split), slice(split, None)
     parts = [family.part(half) for half in halves]
     present = [
-        _or_one(presence(part, None if own is None else own[half])) < PRESENT
-        for part, half in zip(parts, halves, strict=True)
+        _or_one(presence(part, units)) < PRESENT for part, half in zip(parts, halves, strict=True)
     ]
     kind = {(True, False): "lost", (False, True): "gained"}.get(
         (present[0], present[1]), "strength"

@@ -91,7 +91,7 @@ def _run_tests(record: Record, data: Dataset) -> Iterator[_Tests]:
     every = data.schema.lags == 0
     measured = every & (data.cardinalities == 0)
     counts = np.maximum(seen.sum(axis=1, keepdims=True), 1)
-    lagged = (errors[:, 1:] * errors[:, :-1])[:, data.follows()[1:]].sum(
+    lagged = (errors[:, 1:] * errors[:, :-1])[:, data.units.consecutive].sum(
         axis=1, keepdims=True
     ) / counts
     memory = lagged.clip(0, 0.99)

@@ -10,42 +10,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Codes, Floats, Ints
+from multibn.data.cells import GAP, frame_of, gaps_in, is_constant  # noqa: F401
 from multibn.data.links import Link
 from multibn.data.schema import Schema
+from multibn.data.units import Units
 from multibn.errors import InputError
 from multibn.names import match_name
 
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
-
-GAP = 255
-
-
-def gaps_in(values: Cells) -> Bools:
-    return values == GAP if values.dtype == np.uint8 else np.isnan(values)
-
-
-def is_constant(values: Floats) -> bool:
-    """Do values without gaps differ by no more than rounding does?"""
-    if not len(values):
-        return True
-    low, high = values.min(), values.max()
-    return bool(high - low <= 1e-15 * max(abs(low), abs(high)))
-
-
-def frame_of(variables: list[str], states: Mapping[str, list[str]], rows: Cells) -> pd.DataFrame:
-    import pandas as pd
-
-    def column(name: str, values: Cells) -> object:
-        if name not in states:
-            return values.copy()
-        codes = np.where(gaps_in(values), np.int16(-1), values).astype(np.int16)
-        return pd.Categorical.from_codes(codes, states[name])
-
-    return pd.DataFrame(
-        {name: column(name, own) for name, own in zip(variables, rows, strict=True)}
-    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,7 +43,7 @@ class Dataset:
     targets: dict[str, dict[str, str]]
     soft_targets: dict[str, dict[str, str]]
     # C-contiguous and writable, a row per variable: indexes into its states, or measurements on
-    # the schema's scale. In a discrete table they are bytes, and a gap is GAP. Otherwise it is NaN.
+    # the schema's scale. In a discrete table they are bytes, and a missing value is GAP.
     values: Cells
     # Context k owns columns offsets[k]:offsets[k + 1] of the values, in the table's order.
     offsets: Ints
@@ -78,7 +52,7 @@ class Dataset:
     # Variables that mark a treatment with unknown targets. They never get parents.
     indicators: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    # If these values are another dataset's with the gaps filled in, its pairs with no common row.
+    # If missing values have been imputed here, the pairs that were never observed together.
     apart: Bools | None = None
     # In time series, each row's series and its step. Steps differ by 1 only between neighbours.
     timing: Ints | None = None
@@ -142,7 +116,7 @@ class Dataset:
     def to_frame(self, context: str | None = None) -> pd.DataFrame:
         """One context's rows, or all rows context by context, as the learners see them.
 
-        Discrete variables are categorical, measurements are transformed, and gaps are missing.
+        Discrete variables are categorical, measurements are transformed, and missing values NaN.
         """
         rows = self.values if context is None else self.block(self.context_index(context))
         return frame_of(self.variables, self.states, rows)
@@ -166,7 +140,7 @@ class Dataset:
 
     @property
     def codes(self) -> Codes:
-        """The values, for those who count them."""
+        """The values of a discrete table."""
         assert self.is_discrete
         return self.values
 
@@ -182,7 +156,7 @@ class Dataset:
 
     @cached_property
     def never_together(self) -> Bools | None:
-        """The pairs of variables that no row has both of, which no edge can be tested between."""
+        """The pairs of variables that no row has both of. An edge between them is untestable."""
         if not self.has_gaps:
             return self.apart
         return (self.rows_in_common == 0) & ~np.eye(len(self.variables), dtype=bool)
@@ -191,20 +165,10 @@ class Dataset:
     def series(self) -> Ints | None:
         return None if self.timing is None else self.timing[0]
 
-    def follows(self) -> Bools:
-        """For each row, whether the one before it is its predecessor in the same context."""
-        follows = np.ones(self.offsets[-1] + 1, dtype=bool)
-        if self.timing is not None:
-            follows[1:-1] = np.diff(self.timing[1]) == 1
-        follows[self.offsets] = False
-        return follows[:-1]
-
-    def series_starts(self, context: int) -> Ints:
-        """Where in the context each of its series starts."""
-        if self.series is None:
-            return np.zeros(1, dtype=np.int64)
-        own = self.series[self.offsets[context] : self.offsets[context + 1]]
-        return np.flatnonzero(np.diff(own, prepend=-1))
+    @cached_property
+    def units(self) -> Units:
+        """Which rows are independent of which."""
+        return Units(self.schema, self.values, self.offsets, self.timing)
 
     def present(self) -> Dataset:
         """Without the variables that are others' earlier values."""
@@ -225,9 +189,8 @@ class Dataset:
         """`[k, v]` says whether context k has variable v as a target, hard or soft."""
         declared = np.zeros((len(self.contexts), len(self.variables)), dtype=bool)
         for row, name in zip(declared, self.contexts, strict=True):
-            row[[self._positions[own] for own in self.targets[name] | self.soft_targets[name]]] = (
-                True
-            )
+            targets = self.targets[name] | self.soft_targets[name]
+            row[[self._positions[target] for target in targets]] = True
         return declared
 
     def undisturbed(self, variable: int) -> Cells:
@@ -240,8 +203,8 @@ class Dataset:
         if name is None:
             return int(np.lexsort((-self.sizes, self.declared.any(axis=1), self.sizes == 0))[0])
         levels = {
-            key[0]: own
-            for key, own in zip(self.schema.keys, self.contexts, strict=True)
+            key[0]: context
+            for key, context in zip(self.schema.keys, self.contexts, strict=True)
             if len(key) == 1
         }
         context = self.context_index(levels.get(str(name), name))
@@ -251,6 +214,17 @@ class Dataset:
 
     def block(self, context: int) -> Cells:
         return self.values[:, self.offsets[context] : self.offsets[context + 1]]
+
+    def rows_of(self, contexts: Sequence[int] | Ints) -> Ints:
+        """The positions of these contexts' rows, context by context."""
+        sizes = self.sizes[contexts]
+        starts = self.offsets[:-1][contexts] - (sizes.cumsum() - sizes)
+        return np.arange(sizes.sum()) + np.repeat(starts, sizes)
+
+    @property
+    def row_contexts(self) -> Ints:
+        """The context of each row."""
+        return np.repeat(np.arange(len(self.contexts)), self.sizes)
 
     def variable_index(self, name: object) -> int:
         return self._positions[match_name(name, self._positions, "variable")]
@@ -271,6 +245,10 @@ class Dataset:
         timing = None if self.timing is None else self.timing[:, columns]
         values = np.take(self.values, columns, axis=1)
         return replace(self, values=values, offsets=offsets, timing=timing)
+
+    def where(self, kept: Bools) -> Dataset:
+        """Keep the rows that a mask over all contexts selects."""
+        return self.take([np.flatnonzero(part) for part in np.split(kept, self.offsets[1:-1])])
 
     def __repr__(self) -> str:
         return (

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from multibn.arrays import Bools, Ints
-from multibn.data import dependence
 from multibn.data.dataset import Dataset
 from multibn.data.links import Links
 from multibn.graphs.differences import edge_kinds, find_places, split_places
@@ -19,23 +18,10 @@ Learner = Callable[[Dataset, Options, Watch], Learned]
 _TUNED = ("smoothing", "sharing")
 
 
-def resample(size: int, block_length: int, rng: np.random.Generator) -> Ints:
-    """Draw a context's rows in circular blocks, so that every row is equally likely."""
-    starts = rng.integers(max(size, 1), size=-(-size // block_length))
-    return (starts[:, None] + np.arange(min(block_length, size))).ravel()[:size] % max(size, 1)
-
-
 def resampled(data: Dataset, seed: int, number: int, block_length: int) -> tuple[Dataset, int]:
     """One of the bootstrap's resamples, and a seed to learn from it with."""
     rng = np.random.default_rng([seed, number, 1])
-    length, rows = dependence.block_length(data, block_length), []
-    for context, size in enumerate(data.sizes):
-        if len(starts := data.series_starts(context)) < dependence.FEWEST_SERIES:
-            rows.append(resample(size, length, rng))
-        else:
-            series = np.split(np.arange(size), starts[1:])
-            rows.append(np.concatenate([series[k] for k in resample(len(series), 1, rng)]))
-    return data.take(rows), int(rng.integers(2**31))
+    return data.take(data.units.in_blocks_of(block_length).resample(rng)), int(rng.integers(2**31))
 
 
 def bootstrap(

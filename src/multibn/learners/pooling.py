@@ -7,7 +7,6 @@ import numpy as np
 from multibn.arrays import Bools, Cells, Ints
 from multibn.data.chance import most_chi_square
 from multibn.data.dataset import Dataset, gaps_in
-from multibn.data.dependence import block_length
 from multibn.names import listed
 
 ENOUGH = 4.0
@@ -21,10 +20,10 @@ def pooled_edges(data: Dataset, graph: Bools, advice: str) -> list[str]:
     if not groups or not len(joined):
         return []
     members = np.concatenate(groups)
-    rows = np.concatenate([np.arange(*data.offsets[own : own + 2]) for own in members])
+    rows = data.rows_of(members)
     contexts = np.repeat(np.arange(len(members)), data.sizes[members])
     homes = np.repeat(np.arange(len(groups)), [*map(len, groups)])
-    slowness, shifts = max(1.0, block_length(data, 1) / 4), np.zeros(len(graph))
+    slowness, shifts = max(1.0, data.units.block_length / 4), np.zeros(len(graph))
     for variable in joined:
         values, states = data.values[variable, rows], data.cardinalities[variable]
         seen = ~gaps_in(values) if data.has_gaps else slice(None)

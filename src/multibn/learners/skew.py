@@ -10,9 +10,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from multibn.arrays import Bools, Floats
-from multibn.data import dependence
+from multibn.data.cells import standardised
 from multibn.data.dataset import Dataset
-from multibn.data.reading.scaling import standardised
 from multibn.graphs.dag import reaches
 from multibn.learners.constraints import knowledge_of
 from multibn.learners.learned import Learned
@@ -38,12 +37,7 @@ class _Rows:
             levels = self.contexts
         self.values = np.nan_to_num([standardised(own * 1.0, levels) for own in data.values])
         self.values *= ~data.declared[self.contexts].T
-        self._length = dependence.block_length(data, options.block_length)
-
-    def z(self, terms: Floats) -> float:
-        """Of the terms' mean, by its variance between blocks of rows."""
-        sums = np.add.reduceat(terms, np.arange(0, len(terms), self._length))
-        return float(sums.sum() / max((sums**2).sum(), 1e-300) ** 0.5)
+        self.z = data.units.in_blocks_of(options.block_length).z_of_sum
 
     def direction(self, a: int, b: int, rows: Bools | slice = slice(None)) -> float:
         x, y = self.values[a, rows], self.values[b, rows]

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from multibn.arrays import Bools, Floats, Ints
+from multibn.arrays import Bools, Floats
 from multibn.data.dataset import Dataset
 from multibn.learners.options import Options
 from multibn.networks.fitting import borrowing_weights
@@ -21,25 +21,13 @@ DECAYS = (0.0, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 1.0)
 _SCORES: WeakKeyDictionary[Dataset, dict[object, LocalScore]] = WeakKeyDictionary()
 
 
-def held_out_spans(data: Dataset, fold: int, folds: int) -> Ints:
-    """The start and stop of the block that each context holds out: whole series, if it has
-    enough."""
-    ends = np.array([fold, fold + 1])
-    spans = data.sizes[:, None] * ends // folds
-    for context in range(len(spans) * (data.series is not None)):
-        if len(starts := data.series_starts(context)) >= folds:
-            bounds = np.append(starts, data.sizes[context])
-            spans[context] = bounds[np.minimum(len(starts) * ends // folds, len(starts))]
-    return data.offsets[:-1, None] + spans
-
-
 def context_score(data: Dataset, options: Options, fold: int | None = None) -> LocalScore:
     """On each context's training rows. What it caches serves every α and method on the data."""
     scores = _SCORES.setdefault(data, {})
     settings = Settings(options.ess, options.penalty, False, options.guarded)
     key = options.score, settings, fold, options.folds
     if key not in scores:
-        held = held_out_spans(data, options.folds if fold is None else fold, options.folds)
+        held = data.units.fold(options.folds if fold is None else fold, options.folds)
         sources = outside(data, np.minimum(held, data.offsets[1:, None]))
         scores[key] = new_score(options.score, data, sources, settings)
     return scores[key].fork()
@@ -66,7 +54,7 @@ def cross_validate(
     weights = borrowing_weights(data, decays)
 
     def validate(fold: int) -> Floats:
-        held = held_out_spans(data, fold, options.folds)
+        held = data.units.fold(fold, options.folds)
         rows = (
             new_fold(data, held, weights, options.ess)
             if data.is_discrete

@@ -5,8 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from pandas.api.typing import SeriesGroupBy
 
 from multibn.api.reading import read
 from multibn.arrays import Bools
@@ -38,43 +36,19 @@ def read_test_rows(train: Dataset, table: Tables, reading: Reading) -> Dataset:
 def hold_out(table: Tables, share: float, reading: Reading) -> tuple[Dataset, Dataset]:
     """Split off whole series, or the last rows of each, so that neighbours in time don't leak."""
     data = read(table, **reading)
-    if not (held := _held_out(data, share)).any():
+    if not (held := data.units.holdout(share)).any():
         whole = "context" if data.series is None else "series"
         raise InputError(f"a holdout share of {share} is less than one row of any {whole}")
     if reading.get("bins") and data.schema.cuts:
         data = read(table, **{**reading, "cuts": _training_cuts(data, ~held, table, reading)})
     if data.schema.ranks:
         data = _ranked_as_training(data, ~held)
-    return _rows(data, ~held), replace(_rows(data, held), timing=None)
+    return data.where(~held), replace(data.where(held), timing=None)
 
 
 def random_half(data: Dataset, rng: np.random.Generator) -> Dataset:
     """Half of each context's rows, still in time order, so that folds stay contiguous."""
-    return data.take([np.sort(rng.permutation(size)[: (size + 1) // 2]) for size in data.sizes])
-
-
-def _held_out(data: Dataset, share: float) -> Bools:
-    """Among series with the same contexts, the last ones, or if they are too few the end of each.
-
-    Rows that are no time series count as one series in each context.
-    """
-    contexts = np.repeat(np.arange(len(data.contexts)), data.sizes)
-    series = pd.Series(contexts if data.series is None else data.series)
-    spans = pd.Series(contexts).groupby(series).agg(lambda own: str(sorted(set(own))))
-    whole = _is_last(spans.groupby(spans), share)
-    ends = _is_last(series.groupby([series, contexts]), share)
-    enough = whole.groupby(spans).transform("any")
-    return np.where(series.map(enough), series.map(whole), ends)
-
-
-def _is_last(groups: SeriesGroupBy, share: float) -> pd.Series:
-    return groups.cumcount(ascending=False) < np.floor(
-        np.round(share * groups.transform("size"), 6)
-    )
-
-
-def _rows(data: Dataset, chosen: Bools) -> Dataset:
-    return data.take([np.flatnonzero(own) for own in np.split(chosen, data.offsets[1:-1])])
+    return data.take(data.units.random_half(rng))
 
 
 def _ranked_as_training(data: Dataset, training: Bools) -> Dataset:

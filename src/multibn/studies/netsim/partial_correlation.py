@@ -5,7 +5,6 @@ import pandas as pd
 from scipy.special import ndtri
 
 from multibn.data.dataset import Dataset
-from multibn.data.dependence import inflation
 from multibn.data.schema import SHARED
 
 
@@ -19,7 +18,7 @@ def learn(data: Dataset, *, seed: int, significance: float = 0.05) -> pd.DataFra
     precision = np.linalg.pinv(np.corrcoef(data.values), hermitian=True)
     scale = np.sqrt(np.diag(precision))
     partial = -precision[tails, heads] / (scale[tails] * scale[heads])
-    excess = 1 if (found := inflation(data, rows)) is None else found[tails, heads]
+    excess = 1 if (found := data.units.pair_inflation(rows)) is None else found[tails, heads]
     z = np.arctanh(partial) * np.sqrt(max(rows - variables - 1, 0) / excess)
     kept, names = abs(z) > -ndtri(significance / 2 / len(z)), np.array(data.variables)
     ends = {"from": names[tails[kept]], "to": names[heads[kept]]}

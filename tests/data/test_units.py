@@ -3,7 +3,6 @@ import pytest
 from series_examples import read_for, slow_noise
 
 import multibn
-from multibn.data.dependence import inflation
 from multibn.learners.bootstrap import resampled
 from multibn.learners.methods import METHODS
 
@@ -15,7 +14,9 @@ def subjects(count=5, size=200, seed=0):
 
 def test_the_inflation_is_bartletts():
     data = multibn.read(slow_noise(20_000, 2, 0, memory=0.7).assign(id=1), series="id")
-    assert inflation(data, 20_000)[0, 1] == pytest.approx((1 + 0.49) / (1 - 0.49), rel=0.1)
+    assert data.units.pair_inflation(20_000)[0, 1] == pytest.approx(
+        (1 + 0.49) / (1 - 0.49), rel=0.1
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -1,0 +1,242 @@
+"""Which rows are independent of which.
+
+Every fold, resample, effective sample size and robust variance comes from here. A unit is a group
+of rows that may depend on each other, and not on the rest: a single row, a block of a time series,
+or a whole series.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from multibn.arrays import Bools, Cells, Floats, Ints
+from multibn.data.cells import centred
+from multibn.data.projection import basis
+from multibn.data.schema import Schema
+
+MOST_LAGS = 100
+FEWEST_SERIES = 4
+"""In a context with at least this many series, each is a unit. Otherwise the units are blocks."""
+FEWEST_SPARE_UNITS = 8
+"""The residual degrees of freedom that Hotelling's test needs, beyond those that it tests."""
+SUBJECT_BIAS = 0.02
+"""The partial correlation that pooling unlike series is assumed to leave where there is no edge."""
+
+
+def autocorrelation(deviations: Floats, lag: int = 1, paired: Bools | None = None) -> Any:
+    """The sample autocorrelation along the last axis, of values that are centred already.
+
+    `paired[t]` says whether positions t and t + lag belong to one series. By default all do.
+    """
+    later = deviations[..., lag:] if paired is None else deviations[..., lag:] * paired
+    squares = np.maximum(np.vecdot(deviations, deviations), 1e-300)
+    return np.vecdot(later, deviations[..., :-lag]) / squares
+
+
+def variance_inflation(lag_one: Any) -> Any:
+    """How many rows of a first-order autoregression say as much about a mean as one independent
+    row. For the correlation of two such series, pass the product of their autocorrelations."""
+    return (1 + lag_one) / (1 - lag_one)
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """The units of a dataset's rows. Get it from `Dataset.units`, whose fields these are.
+
+    Attributes:
+        chosen_length: The length of a block as the user gave it, or 1 to have it estimated.
+    """
+
+    schema: Schema
+    values: Cells
+    offsets: Ints
+    timing: Ints | None
+    chosen_length: int = 1
+
+    def in_blocks_of(self, length: int) -> Units:
+        return self if length == self.chosen_length else replace(self, chosen_length=length)
+
+    @property
+    def are_rows(self) -> bool:
+        """Whether every row is taken to be independent of the others."""
+        return self.timing is None and self.chosen_length == 1
+
+    @cached_property
+    def block_length(self) -> int:
+        """As chosen, or else four times the average variable's integrated autocorrelation time."""
+        if self.chosen_length > 1 or self.timing is None:
+            return self.chosen_length
+        return int(np.ceil(4 * np.mean(1 + 2 * abs(self._autocorrelations).sum(axis=1))))
+
+    @cached_property
+    def labels(self) -> Ints:
+        """The number of each row's unit. The rows of a unit are consecutive."""
+        starts = np.zeros(self.offsets[-1], dtype=bool)
+        for start, stop in pairwise(self.offsets):
+            if len(series := self._series_starts(start, stop)) >= FEWEST_SERIES:
+                starts[start + series] = True
+            else:
+                starts[start : stop : self.block_length] = True
+        return np.cumsum(starts) - 1
+
+    @property
+    def consecutive(self) -> Bools:
+        """`[t]` says whether row t + 1 is the next step after row t, in the same context."""
+        follows = np.ones(self.offsets[-1] + 1, dtype=bool)
+        if self.timing is not None:
+            follows[1:-1] = np.diff(self.timing[1]) == 1
+        follows[self.offsets] = False
+        return follows[1:-1]
+
+    # Splitting and resampling
+
+    def fold(self, number: int, folds: int) -> Ints:
+        """(contexts, 2): the start and stop of the rows that a fold of cross-validation holds out.
+
+        They are consecutive rows, and whole series in a context that has a series for each fold.
+        """
+        ends = np.array([number, number + 1])
+        spans = np.diff(self.offsets)[:, None] * ends // folds
+        if self.timing is not None:
+            for span, (start, stop) in zip(spans, pairwise(self.offsets), strict=True):
+                if (count := len(series := self._series_starts(start, stop))) >= folds:
+                    bounds = np.append(series, stop - start)
+                    span[:] = bounds[np.minimum(count * ends // folds, count)]
+        return self.offsets[:-1, None] + spans
+
+    def holdout(self, share: float) -> Bools:
+        """The rows to test on: the last series among those that cover the same contexts.
+
+        Where those are too few, it is the last rows of each series in each context.
+        """
+        import pandas as pd
+
+        def is_last(groups: Any) -> pd.Series:
+            wanted = np.floor(np.round(share * groups.transform("size"), 6))
+            return groups.cumcount(ascending=False) < wanted
+
+        contexts = np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+        series = pd.Series(contexts if self.timing is None else self.timing[0])
+        covered = pd.Series(contexts).groupby(series).agg(lambda seen: str(sorted(set(seen))))
+        last_series = is_last(covered.groupby(covered))
+        enough_series = last_series.groupby(covered).transform("any")
+        last_rows = is_last(series.groupby([series, contexts]))
+        return np.where(series.map(enough_series), series.map(last_series), last_rows)
+
+    def random_half(self, rng: np.random.Generator) -> list[Ints]:
+        """For each context, the positions of half of its rows, ascending."""
+        return [np.sort(rng.permutation(size)[: (size + 1) // 2]) for size in np.diff(self.offsets)]
+
+    def resample(self, rng: np.random.Generator) -> list[Ints]:
+        """For each context, the positions of the rows of a bootstrap sample of its units."""
+        rows = []
+        for start, stop in pairwise(self.offsets):
+            if len(starts := self._series_starts(start, stop)) < FEWEST_SERIES:
+                rows.append(circular_blocks(stop - start, self.block_length, rng))
+            else:
+                series = np.split(np.arange(stop - start), starts[1:])
+                drawn = rng.integers(len(series), size=len(series))
+                rows.append(np.concatenate([series[number] for number in drawn]))
+        return rows
+
+    # Effective sizes and robust variances
+
+    def pair_inflation(self, rows: float) -> Floats | None:
+        """For each pair of variables, the factor by which time inflates a test of their edge.
+
+        It is Bartlett's 1 + 2 Σ rx(k) ry(k), plus the bias of pooling series, which grows with the
+        number of `rows` tested. Without time series it is None.
+        """
+        if self.timing is None:
+            return None
+        lagged = self._autocorrelations
+        pools_series = rows > 1.5 * self.offsets[-1] / len(np.unique(self.timing[0]))
+        bias = rows * SUBJECT_BIAS**2 if pools_series else 0
+        return np.maximum(1 + 2 * lagged @ lagged.T, 1) + bias
+
+    def z_of_sum(self, terms: Floats) -> float:
+        """The sum of consecutive rows' terms, over its standard error between blocks."""
+        sums = np.add.reduceat(terms, np.arange(0, len(terms), self.block_length))
+        return float(sums.sum() / max(sums @ sums, 1e-300) ** 0.5)
+
+    def p_value(
+        self, statistic: float, df: int, scores: Floats, rows: Ints, groups: Sequence[slice]
+    ) -> float | None:
+        """The p-value of a score statistic that would be χ² if all rows were independent.
+
+        `scores` has the whitened terms of these `rows`, which come in `groups`. If rows depend on
+        each other, the sums within units give the variance. The p-value is then the larger of the
+        deflated statistic's and that of Hotelling's test, or None if a group has only one unit.
+        """
+        from scipy.special import chdtrc, fdtrc
+
+        if self.are_rows:
+            return float(chdtrc(df, statistic))
+        labels = self.labels[rows]
+        sums = [
+            np.add.reduceat(scores[group], np.flatnonzero(np.diff(labels[group], prepend=-1)))
+            for group in groups
+        ]
+        counts = np.array([*map(len, sums)])
+        if counts.min() < 2:
+            return None
+        deviations = [(group - group.mean(axis=0)).T for group in sums]
+        squares = np.array([np.vecdot(group, group).sum() for group in deviations])
+        variances = squares * counts / (counts - 1) + 1e-150
+        # Dependence does not stop at the end of a block.
+        carried = sum(autocorrelation(group) @ np.vecdot(group, group) for group in deviations)
+        leak = 1 + 2 * max(carried / variances.sum(), 0)
+        welch_df = variances.sum() ** 2 / (variances**2 / (counts - 1)).sum()
+        inflation = leak * max(variances.sum() / max(scores.shape[1], 1), 1.0)
+        deflated = float(fdtrc(df, df * max(welch_df, 1), statistic / inflation / df))
+        if (residual_df := counts.sum() - df - 1) < df + FEWEST_SPARE_UNITS:
+            return deflated
+        explained = (basis(np.vstack(sums)).sum(axis=0) ** 2).sum() / counts.sum()
+        hotelling = explained / max(1 - explained, 1e-12) * residual_df / df
+        return max(deflated, float(fdtrc(df, residual_df, hotelling / leak)))
+
+    def _series_starts(self, start: int, stop: int) -> Ints:
+        """Where each series begins within these rows."""
+        if self.timing is None:
+            return np.zeros(1, dtype=np.int64)
+        return np.flatnonzero(np.diff(self.timing[0, start:stop], prepend=-1))
+
+    @cached_property
+    def _autocorrelations(self) -> Floats:
+        """(variables, lags): each variable's, up to the first lag at which chance explains it."""
+        assert self.timing is not None
+        innovations, (series, steps) = self._innovations(), self.timing
+        found, significant = [np.zeros(len(innovations))], np.ones(len(innovations), dtype=bool)
+        for lag in range(1, min(MOST_LAGS, len(steps) // 4) + 1):
+            paired = (steps[lag:] - steps[:-lag] == lag) & (series[lag:] == series[:-lag])
+            correlations = autocorrelation(innovations, lag, paired)
+            significant &= abs(correlations) > 2 / len(steps) ** 0.5
+            if not significant.any():
+                break
+            found.append(correlations * significant)
+        return np.transpose(found)
+
+    def _innovations(self) -> Floats:
+        """Each variable less its mean in the context, and less what its earlier values predict."""
+        deviations = centred(self.values, np.unique(self.offsets)[:-1])
+        deviations /= np.maximum(abs(deviations).max(axis=1, keepdims=True), 1e-300)
+        position = {name: index for index, name in enumerate(self.schema.variables)}
+        histories: dict[int, list[int]] = {}
+        for earlier, (name, _) in self.schema.past.items():
+            histories.setdefault(position[name], []).append(position[earlier])
+        for variable, history in histories.items():
+            slopes = np.linalg.lstsq(deviations[history].T, deviations[variable])[0]
+            deviations[variable] -= slopes @ deviations[history]
+        return deviations
+
+
+def circular_blocks(size: int, length: int, rng: np.random.Generator) -> Ints:
+    """Draw `size` positions in blocks that wrap around, so that every row is equally likely."""
+    starts = rng.integers(max(size, 1), size=-(-size // length))
+    return (starts[:, None] + np.arange(min(length, size))).ravel()[:size] % max(size, 1)
