@@ -1,10 +1,12 @@
 """What the release 8a6fc8a did, as commands whose outputs are kept in recorded/.
 
-That release wrote recorded/ by running this file. Never write it with a later version.
+That release wrote recorded/ by running this file. Release d95ce89 corrected four cases, and wrote
+them in recorded-d95ce89/ when given their names. Never write either with a later version.
 """
 
 import shlex
 import shutil
+import sys
 import tempfile
 from contextlib import chdir
 from pathlib import Path
@@ -14,6 +16,8 @@ from click.testing import CliRunner
 from multibn.cli import main
 
 RECORDED = Path(__file__).with_name("recorded")
+CORRECTED = {"asia-independent", "asia-multitask", "asia-smooth", "alarm-independent"}
+"""In these cases 8a6fc8a scored edges at variables that are constant in a context."""
 KEPT = ["edges.csv", "differences.csv", "scores.csv", "compared.csv"]
 METHODS = [
     *("naive-merging", "basic", "s-merging", "order-search"),
@@ -32,6 +36,11 @@ CASES = {
     "alarm-bic": ("alarm", "--method smooth --score bic --moves single --sharing 0.5"),
     "alarm-bdeu": ("alarm", "--score bdeu --ess 5 --max-parents 2 --require 'HR->CVP'"),
 }
+
+
+def expected(case):
+    """The folder of the outputs that a case should give today."""
+    return (RECORDED.with_name("recorded-d95ce89") if case in CORRECTED else RECORDED) / case
 
 
 def command(line):
@@ -63,9 +72,10 @@ def run_case(name):
 
 
 if __name__ == "__main__":
-    for case in CASES:
-        (RECORDED / case).mkdir(parents=True)
+    for case in sys.argv[1:] or CASES:
+        folder = expected(case) if sys.argv[1:] else RECORDED / case
+        folder.mkdir(parents=True)
         with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
             for file in run_case(case).iterdir():
                 if file.name in KEPT or (file.name == "result.json" and case.startswith("asia")):
-                    shutil.copy(file, RECORDED / case)
+                    shutil.copy(file, folder)
