@@ -18,8 +18,10 @@ NETWORKS = "networks"
 
 _TABLES = "edges|differences|targets|strengths|changes|checks|consensus|next_experiments"
 
-# Whatever a result.json lists, nothing but these is ever removed.
-_OWN_FILE = re.compile(rf"({_TABLES})\.csv|report\.html|{NETWORKS}/[\w=,-]+\.(svg|graphml|dot|bif)")
+# Only files with such names are ever removed, whatever an earlier result.json lists.
+_RESULT_FILE = re.compile(
+    rf"({_TABLES})\.csv|report\.html|{NETWORKS}/[\w=,-]+\.(svg|graphml|dot|bif)"
+)
 _DEVICES = r"con|prn|aux|nul|com\d|lpt\d"  # Windows has no files of these names.
 
 
@@ -43,12 +45,12 @@ def replacing(folder: Path) -> Iterator[Path]:
 
 
 def check_replaceable(folder: Path) -> None:
-    """Refuse, before the work, a folder in which a result could plainly not be saved."""
-    _refuse_others_files(folder, _earlier_files(folder), ["edges.csv", "report.html"])
+    """Raise an InputError before learning starts if saving would overwrite a user's file."""
+    _refuse_to_overwrite(folder, _earlier_files(folder), ["edges.csv", "report.html"])
 
 
 def written_files(place: Path) -> list[str]:
-    """The files of a result but for result.json, as result.json lists them."""
+    """The relative paths of a result's files, other than result.json, which lists them."""
     paths = (path.relative_to(place).as_posix() for path in place.rglob("*") if path.is_file())
     return sorted(path for path in paths if path != FILE_NAME)
 
@@ -74,10 +76,10 @@ def _earlier_files(folder: Path) -> set[str]:
     except InputError as error:
         raise InputError(f"{error}; it will not be overwritten, so choose another --out") from None
     names = map(str, listed if isinstance(listed, list) else [])
-    return {name for name in names if _OWN_FILE.fullmatch(name) and (folder / name).is_file()}
+    return {name for name in names if _RESULT_FILE.fullmatch(name) and (folder / name).is_file()}
 
 
-def _refuse_others_files(folder: Path, earlier: Collection[str], files: list[str]) -> None:
+def _refuse_to_overwrite(folder: Path, earlier: Collection[str], files: list[str]) -> None:
     for name in files:
         if name not in earlier and os.path.lexists(folder / name):
             raise InputError(
@@ -87,9 +89,12 @@ def _refuse_others_files(folder: Path, earlier: Collection[str], files: list[str
 
 
 def _swap(folder: Path, earlier: Collection[str], new: Path, old: Path) -> None:
-    """Undo every step on failure. If killed, result.json is whole and lists the files present."""
+    """Move the earlier files out and the new ones in, and undo every step on failure.
+
+    If the process is killed, result.json is still whole and lists every result file present.
+    """
     files = written_files(new)
-    _refuse_others_files(folder, earlier, files)
+    _refuse_to_overwrite(folder, earlier, files)
     with ExitStack() as undo:
         for name in earlier:
             (folder / name).replace(old / name)

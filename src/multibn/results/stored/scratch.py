@@ -1,7 +1,7 @@
 """The hidden folders in which saves are prepared.
 
 A save holds a lock beside its folder for as long as the folder exists. The system frees the locks
-of a process that is killed, so a folder whose lock is free is no one's.
+of a process that is killed, so a folder whose lock is free can be removed.
 """
 
 import shutil
@@ -13,7 +13,7 @@ from uuid import uuid4
 from filelock import FileLock
 
 _PREFIX, _LOCK = ".saving-", ".lock"
-_CANNOT_LOCK = (OSError, NotImplementedError)  # It is held, or the file system has no locks.
+_CANNOT_LOCK = (OSError, NotImplementedError)  # The lock is held, or locks are not supported.
 
 
 @contextmanager

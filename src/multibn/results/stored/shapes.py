@@ -19,7 +19,7 @@ _WORDS = {
 
 
 def check_shape(value: Any, shape: Any, place: str) -> None:
-    """Raise a ValueError that names the first part that is amiss. A tuple is a list in JSON.
+    """Raise a ValueError that names the first part that does not fit. A tuple is a list in JSON.
 
     >>> check_shape({"A": [1, "x"]}, dict[str, list[float]], "cuts")
     Traceback (most recent call last):
