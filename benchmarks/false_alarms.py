@@ -14,8 +14,11 @@ from workloads import heading, network, row
 
 import multibn
 from multibn.data.dataset import Dataset, frame_of
-from multibn.data.reading.redundancy import doubtful_copies
-from multibn.data.reading.scaling import doubtful_levels
+from multibn.data.reading.assembly import read_training
+from multibn.data.reading.keywords import parse_options
+from multibn.diagnostics.copies import redundant_columns
+from multibn.diagnostics.levels import far_apart
+from multibn.diagnostics.subjects import Training
 from multibn.learners.autocorrelation import dependent_rows
 from multibn.learners.pooling import pooled_edges
 
@@ -112,10 +115,10 @@ def cost() -> None:
     for kind in list(KINDS)[:2]:
         bins = KINDS[kind][1]
         reading, data = cpu(partial(multibn.read, table, context="batch", bins=bins))
-        uncut = {name: table[name].to_numpy() for name in data.schema.cuts}
+        rows = read_training(table, parse_options({"context": "batch", "bins": bins}))[1]
         parts = [
-            partial(list, doubtful_copies(data, uncut)),
-            partial(list, doubtful_levels(data, [*uncut])),
+            partial(list, redundant_columns(Training(rows, data))),
+            partial(list, far_apart(Training(rows, data))),
             partial(after_learning, data),
         ]
         row([kind, *(f"{own:.2f}" for own in [reading, *(cpu(part)[0] for part in parts)])])

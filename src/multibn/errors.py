@@ -3,7 +3,8 @@
 import re
 import shlex
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from string import Formatter
 from typing import Self
 
 _VALUES = r"order-search|smooth|pearson|use|dag|cpdag|skew|rank|log|file|\d+|\S+(?= if it marks)"
@@ -69,6 +70,30 @@ class Message(str):
     @property
     def options(self) -> list[Option]:
         return [part for part in self.parts if isinstance(part, Option)]
+
+    def fill(self, **fields: str) -> "Message":
+        """Treat this as a template, and replace each {name} in its text and its options' values."""
+        parts: list[str | Option] = []
+        for part in self.parts:
+            if isinstance(part, str):
+                for text, name, _, _ in Formatter().parse(part):
+                    parts += [text, fields[name]] if name else [text]
+            elif isinstance(part.value, str):
+                parts.append(replace(part, value=part.value.format(**fields)))
+            else:
+                parts.append(part)
+        return Message(*parts)
+
+
+def any_of(*options: str | Option) -> Message:
+    """Alternatives, each an option or its keyword.
+
+    >>> print(any_of("context", "targets", Option("lags", 1)))
+    --context, --targets or --lags 1
+    """
+    *others, last = (Option(option) if isinstance(option, str) else option for option in options)
+    parts = [part for option in others for part in (", ", option)]
+    return Message(*parts[1:], " or ", last) if others else Message(last)
 
 
 class InputError(ValueError):

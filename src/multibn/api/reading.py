@@ -4,9 +4,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from multibn.data.dataset import Dataset
-from multibn.data.reading.assembly import assemble
+from multibn.data.reading.assembly import read_training
 from multibn.data.reading.inputs import Tables
 from multibn.data.reading.keywords import parse_options
+from multibn.diagnostics.diagnostic import Stage
+from multibn.diagnostics.subjects import Training
+from multibn.diagnostics.table import diagnose
 from multibn.errors import warn
 from multibn.tables.opening import Source
 
@@ -72,7 +75,7 @@ def read(
             from, to and weight, a list of such tuples, or a networkx graph.
         ordered: Context columns in which only adjacent levels are related: "dose" for numbers, or
             {"dose": ["low", "mid", "high"]}.
-        variables: The columns to model. By default, all that have no other part.
+        variables: The columns to model. By default, all that have no other role.
         ignore: Columns to leave out.
         where: The rows to keep, as in {"run": 1, "subject": [2, 3]}.
         continuous, discrete: Columns of that kind, whatever they look like. Otherwise a column is
@@ -81,14 +84,14 @@ def read(
         states: States that variables have besides those in the rows, as in {"grade": [1, 2, 3]}.
         counts: The column that says how many observations each row stands for.
         transform: The scale of the continuous variables: "none", "log", "log1p", "asinh" or "rank".
-        incomplete: "use" or "drop" the rows that have gaps. "auto" drops them from a discrete table
-            that keeps half of its rows, and otherwise uses them.
+        incomplete: "use" or "drop" the rows that have missing values. "auto" drops them from a
+            discrete table that keeps half of its rows, and otherwise uses them.
         series: Columns that tell one time series from another, as tables do too.
         time: The column of numbers or dates that orders each series. By default, the rows' order.
         lags: How many earlier steps may be parents. Each adds variables such as "X[t-1]".
         scale_within: Columns within whose levels each measurement is centred and scaled.
         bins: Cut each numeric variable with more values than this at its quantiles.
-        cuts: Cut points of your own, as in {"age": [18, 65]}. Bins are closed on the right.
+        cuts: Cut points that you choose, as in {"age": [18, 65]}. Bins are closed on the right.
         missing: Values to read as empty cells. "age=99" or {"age": 99} is one in one column.
         encoding: The encoding of text files, if not UTF-8.
         sheet: The name of the sheet in a workbook, if not the first.
@@ -103,7 +106,9 @@ def read(
     {'ko=none': {}, 'ko=A': {'A': ''}}
     """
     options = {key: value for key, value in locals().items() if key != "table"}
-    data = assemble(table, parse_options(options))
+    data, rows = read_training(table, parse_options(options))
+    data.warnings.extend(diagnose(Stage.ANY_ROWS, rows))
+    data.warnings.extend(diagnose(Stage.TRAINING_ROWS, Training(rows, data.present())))
     for text in data.warnings:
         warn(text)
     return data

@@ -65,7 +65,7 @@ READING = [
     _repeated("--states", "COLUMN=A,B", "States of a variable, whether or not the rows have them."),
     _reading("--counts", "COLUMN", "How many observations each row stands for."),
     _reading("--transform", "none|log|log1p|asinh|rank", "The scale of the measurements."),
-    _reading("--incomplete", "auto|use|drop", "What to do with rows that have gaps."),
+    _reading("--incomplete", "auto|use|drop", "What to do with rows that have missing values."),
     _repeated("--series", "COLUMN", "A column that tells one time series from another."),
     _reading("--time", "COLUMN", "The numbers or dates that order a series.  [default: the rows]"),
     _reading("--lags", "L", "Allow parents from up to L steps earlier.", type=int),
@@ -89,7 +89,7 @@ LEARNING = [
     _learning("--test", None, "PC: the statistic."),
     _learning("--df", None, "PC: the degrees of freedom."),
     _learning("--colliders", None, "PC: which separating set decides on a collider."),
-    _learning("--score", None, "The score to search with.  [default: the method's own]"),
+    _learning("--score", None, "The score to search with.  [default: depends on the method]"),
     _learning("--ess", "SIZE", "The prior's equivalent sample size.", float),
     _learning(
         "--max-parents", "N|none", "The most parents of a variable.  [default: none]", _LIMIT
@@ -129,13 +129,13 @@ LEARNING = [
 
 
 class Command(click.Command):
-    """Lists the reading and learning options under headings of their own."""
+    """Lists the reading and learning options under separate headings."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         present = [option for option in self.get_params(ctx) if isinstance(option, click.Option)]
-        own = [option for option in present if option not in READING + LEARNING]
+        general = [option for option in present if option not in READING + LEARNING]
         groups: dict[str, list[click.Option]] = {
-            "Options": own,
+            "Options": general,
             "Reading options": READING,
             "Learning options": LEARNING,
         }

@@ -76,16 +76,11 @@ def _describe(data: Dataset) -> list[str]:
             f"  {kind}: {', '.join(names) if len(by_kind) > 1 else 'all'}"
             for kind, names in sorted(by_kind.items())
         ),
-        *(
-            [
-                f"Series: {len(set(data.series.tolist())):,}"
-                + f", with lags up to {lags}" * bool(lags)
-            ]
-            if data.series is not None
-            else []
-        ),
-        f"Contexts ({len(data.contexts):,}), with {data.sizes.sum():,} rows in all:",
     ]
+    if data.series is not None:
+        with_lags = f", with lags up to {lags}" if lags else ""
+        lines.append(f"Series: {len(set(data.series.tolist())):,}{with_lags}")
+    lines.append(f"Contexts ({len(data.contexts):,}), with {data.sizes.sum():,} rows in all:")
     shown = data.contexts[:_MOST_SHOWN]
     width = max(map(len, shown))
     for context, size in zip(shown, data.sizes, strict=False):

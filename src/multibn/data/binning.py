@@ -12,7 +12,7 @@ from multibn.tables.spelling import plain
 def quantile_cuts(numbers: Floats, bins: int) -> list[float]:
     """Cut at linear quantiles. No bin is empty, and numbers that vary get at least two bins.
 
-    A value that more than fills a bin gets one of its own, if there are bins enough.
+    A value that more than fills a bin gets a bin to itself, if there are bins enough.
 
     >>> quantile_cuts(np.array([0, 0, 0, 0, 0, 0, 0, 1, 2, 3.0]), 3)
     [0.0]
@@ -75,7 +75,7 @@ def _bound(point: float, fewest_digits: int, numbers: Floats) -> str:
     """The shortest spelling that has the same numbers below it. With 17 digits it is exact."""
     below = np.count_nonzero(numbers <= point)
     spellings = (_rounded(point, digits) for digits in range(fewest_digits, 18))
-    return next(own for own in spellings if np.count_nonzero(numbers <= float(own)) == below)
+    return next(text for text in spellings if np.count_nonzero(numbers <= float(text)) == below)
 
 
 def _rounded(number: float, digits: int) -> str:

@@ -55,13 +55,14 @@ class Schema:
         context_keys: For each context, its levels and then its label in each column of targets.
             Data that were not read from tables have none.
         target_column, soft_target_column: The columns that say what was done to a row.
-        target_sources: Where such a column is made of flags or of several, the table's own.
+        target_sources: For such a column that was made from flags or from several columns, those.
         target_positions: If targets are given as numbers, the columns that these count.
         treatments: The variables that have no column, and come from the targets.
         control: The labels among the targets that mean no target.
         missing: The values that are read as empty cells.
         missing_in: Those that are so only in one column.
-        markers: Those that training found to stand for gaps, which the variables are read by.
+        markers: Labels such as ? that training found among numbers, which are missing values in
+            every variable.
         uses_gaps: Whether incomplete rows are used, and not dropped.
         transform: The scale of the continuous variables.
         ranks: Under the rank transform, each one's knots.

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from multibn.errors import InputError
+from multibn.errors import InputError, Message, Option
 from multibn.limits import MAX_STATES
 from multibn.tables.damage import parsing
 from multibn.tables.grid import from_rows, table_start
@@ -45,9 +45,8 @@ def read_delimited(path: Path, layout: Layout) -> Table:
     table = from_rows(_rows(chain(head, lines), separator, path, skipped), str(path), layout)
     table.semicolons = separator == ";"
     if declared and layout.skip_rows is None:
-        table.notes.append(
-            f"skipped line 1 of {path}, which names the separator: --skip-rows 1 confirms that"
-        )
+        finding = f"skipped line 1 of {path}, which names the separator: "
+        table.notes.append(Message(finding, Option("skip_rows", 1), " confirms that"))
     if not ends_line and not layout.transpose:
         table.notes += _cut_short(table)
     return table

@@ -38,7 +38,7 @@ def arranged(frame: pd.DataFrame, layout: Layout) -> pd.DataFrame:
 
 
 def add_index(table: Table) -> None:
-    """Let options name the levels of the index that have a name of their own."""
+    """Let options name the levels of the index that have a name which no column has."""
     taken = {"", *(name.casefold() for name in table.cells)}
     for level, name in enumerate(map(spell, table.index.names)):
         if name.casefold() not in taken:

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from multibn.errors import InputError
+from multibn.errors import InputError, Message, Option
 from multibn.limits import MAX_ROWS
 from multibn.tables.layout import Layout, default_names
 from multibn.tables.preamble import (
@@ -42,9 +42,8 @@ def from_rows(rows: Iterable[Row], source: str, layout: Layout) -> Table:
     if start:
         first, last = sample[0][0], sample[start][0] - 1
         lines = f"lines {first} to {last}" if last > first else f"line {first}"
-        table.notes.append(
-            f"skipped {lines} of {source} as a title or comments: --skip-rows {last} confirms that"
-        )
+        advice = Message(" as a title or comments: ", Option("skip_rows", last), " confirms that")
+        table.notes.append(Message(f"skipped {lines} of ", source, advice))
     return table
 
 
@@ -69,7 +68,7 @@ def _from_observations(
         names, body = [""] * len(header), sample
     cells, lines, comments = _collect(chain(body, rest), len(names), source, hint)
     if not layout.header:
-        used = [at for at, own in enumerate(cells) if "".join(own.unique()).strip()]
+        used = [at for at, column in enumerate(cells) if "".join(column.unique()).strip()]
         cells = cells[used[0] : used[-1] + 1]
         names = default_names(len(cells))
     elif len({*names} - {""}) < sum(map(bool, names)) and not hint:
@@ -79,8 +78,10 @@ def _from_observations(
     named = name_columns(names, cells, f"{source}, line {line}", hint)
     table = Table(source, named, pd.RangeIndex(len(lines)), lines)
     if comments:
-        others = f" and {len(comments) - 1:,} more like it" * (len(comments) > 1)
-        table.notes.append(f"skipped the comment in line {comments[0]} of {source}{others}")
+        others = f" and {len(comments) - 1:,} more like it" if len(comments) > 1 else ""
+        table.notes.append(
+            Message(f"skipped the comment in line {comments[0]} of ", source, others)
+        )
     return table
 
 
@@ -105,7 +106,7 @@ def _from_columns(sample: list[Row], rest: Iterator[Row], source: str, layout: L
     )
     named = name_columns(names, columns, f"{source}, once transposed")
     table = Table(source, named, pd.RangeIndex(width - first), range(first + 1, width + 1))
-    table.unit, table.annotations = "column", names[:labelled]
+    table.unit, table.annotations = "column", names[:1] if labelled else []
     return table
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from multibn.errors import InputError
+from multibn.errors import InputError, Message
 from multibn.tables.spelling import plain
 
 _MINUS = "\N{MINUS SIGN}"
@@ -26,13 +26,15 @@ _COMMA = _Notation(decimal=",", thousands=".")
 _may_be_number = re.compile(rf"[+{_MINUS}-]?[.,]?\d").match
 
 
+def has_numerals(labels: list[str]) -> bool:
+    return any(map(_may_be_number, labels))
+
+
 def respell_numbers(labels: list[str], place: str, semicolons: bool, notes: list[str]) -> list[str]:
     """Give a column's numbers their plain spelling.
 
     `semicolons` says that the file has them between its cells, as is usual with decimal commas.
     """
-    if not any(map(_may_be_number, labels)):
-        return labels
     numerals = [text for text in labels if _POINT.fits(text) or _COMMA.fits(text)]
     point, comma = all(map(_POINT.fits, numerals)), all(map(_COMMA.fits, numerals))
     if point and comma:
@@ -55,8 +57,8 @@ def _settle(numerals: list[str], place: str, semicolons: bool, notes: list[str])
             f"{place} has {marked[0]!r}, which could be a decimal or have a thousands separator: "
             "save the column without thousands separators, or with another number of decimals"
         )
-    if commas and not semicolons:
-        notes.append(f"{place}: the comma in numbers like {commas[0]!r} is read as a decimal comma")
-    if not commas:
-        notes.append(f"{place}: the point in numbers like {points[0]!r} is read as a decimal point")
+    if not (commas and semicolons):
+        mark = "comma" if commas else "point"
+        reading = f": the {mark} in numbers like {marked[0]!r} is read as a decimal {mark}"
+        notes.append(Message(place, reading))
     return _COMMA if commas else _POINT

@@ -75,15 +75,15 @@ def _covers(names: Cells, used: list[int], width: int) -> bool:
 def _is_header(cells: Cells, below: Sequence[Cells], beyond_doubt: bool = False) -> bool:
     """Distinct words that their columns never hold. Beyond doubt, one column holds few others."""
     columns = {
-        name.strip(): [own[at].strip() for own in below if at < len(own)]
+        name.strip(): [row[at].strip() for row in below if at < len(row)]
         for at, name in enumerate(cells)
         if name.strip()
     }
     if len(columns) < sum(bool(name.strip()) for name in cells):
         return False
-    if any(is_numeral(name) or name in own for name, own in columns.items()):
+    if any(is_numeral(name) or name in column for name, column in columns.items()):
         return False
     return not beyond_doubt or any(
-        own and (all(map(is_numeral, own)) or 2 * len(set(own)) <= len(own))
-        for own in columns.values()
+        column and (all(map(is_numeral, column)) or 2 * len(set(column)) <= len(column))
+        for column in columns.values()
     )

@@ -19,6 +19,8 @@ MARKERS = frozenset(
 )
 """Missing values in a column of numbers, and then in the other variables of its table too."""
 
+MISSING_LABELS = NOT_AVAILABLE | MARKERS
+
 _BOOLEANS = {"true": "1", "false": "0"}
 
 # The lengths keep every match within the range of a float.

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from multibn.errors import InputError
+from multibn.errors import InputError, Message
 from multibn.tables.column import Column
 
 
@@ -53,12 +53,15 @@ class Table:
     def as_text(self) -> pd.DataFrame:
         columns = {name: self.column(name) for name in self.cells}
         return pd.DataFrame(
-            {name: np.array(own.labels, object)[own.codes] for name, own in columns.items()}
+            {
+                name: np.array(column.labels, object)[column.codes]
+                for name, column in columns.items()
+            }
         )
 
     def rename(self, names: Mapping[str, str]) -> None:
-        self.cells = {names.get(name, name): own for name, own in self.cells.items()}
-        self.unknown = {names.get(name, name): own for name, own in self.unknown.items()}
+        self.cells = {names.get(name, name): cells for name, cells in self.cells.items()}
+        self.unknown = {names.get(name, name): causes for name, causes in self.unknown.items()}
         self.annotations = [names.get(name, name) for name in self.annotations]
 
     def add_constant(self, name: str, label: str) -> None:
@@ -66,8 +69,8 @@ class Table:
 
     def place(self, row: int) -> str:
         if self.lines is None:
-            return f"{self.source}, row {self.index[row]}"
-        return f"{self.source}, {self.unit} {self.lines[row]}"
+            return Message(self.source, f", row {self.index[row]}")
+        return Message(self.source, f", {self.unit} {self.lines[row]}")
 
 
 def name_columns(names: list[str], cells: list[Any], place: str, hint: str = "") -> dict[str, Any]:

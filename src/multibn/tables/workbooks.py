@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
-from multibn.errors import InputError
+from multibn.errors import InputError, Message, Option
 from multibn.names import listed, match_name
 from multibn.tables.damage import parsing
 from multibn.tables.grid import from_rows, table_start
@@ -30,7 +30,9 @@ def read_workbook(path: Path, layout: Layout) -> Table:
     raw = path.read_bytes()
     with parsing(path, "an Excel workbook"):
         book = CalamineWorkbook.from_filelike(BytesIO(raw))
-        sheets = [own.name for own in book.sheets_metadata if own.typ == SheetTypeEnum.WorkSheet]
+        sheets = [
+            sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet
+        ]
         chosen = sheets[0]
         if layout.sheet is not None:
             chosen = match_name(layout.sheet, sheets, f"--sheet of {path}")
@@ -42,11 +44,14 @@ def read_workbook(path: Path, layout: Layout) -> Table:
             grid = [[*map(_spell, row)] for row in sheet.to_python(skip_empty_area=False)]
         # Excel adds empty sheets to a new workbook.
         sheets = [name for name in sheets if name == chosen or book.get_sheet_by_name(name).start]
-    source = str(path) if len(sheets) == 1 else f"{path} (--sheet {chosen!r})"
+    source = str(path) if len(sheets) == 1 else Message(f"{path} (", Option("sheet", chosen), ")")
     skipped = layout.skip_rows or 0
     grid = _unmerged(_squared(grid), sheet.merged_cell_ranges or [], layout)
     others = layout.sheet is None and len(sheets) > 1
-    choice = f"{path} has the sheets {listed(sheets)}: only the first is read; choose with --sheet"
+    choice = Message(
+        f"{path} has the sheets {listed(sheets)}: only the first is read; choose with ",
+        Option("sheet"),
+    )
     try:
         table = from_rows(enumerate(grid[skipped:], skipped + 1), source, layout)
         if len(table.cells) == 1 and others:
@@ -109,7 +114,8 @@ def _squared(grid: Grid) -> Grid:
         for row in grid
     ]
     width = max(ends, default=0)
-    return [(row * bool(end) + [""] * width)[:width] for row, end in zip(grid, ends, strict=True)]
+    blank = [""] * width
+    return [([*row, *blank] if end else blank)[:width] for row, end in zip(grid, ends, strict=True)]
 
 
 def _is_content(cell: str) -> bool:
@@ -125,14 +131,14 @@ def _unmerged(grid: Grid, ranges: list[Range], layout: Layout) -> Grid:
         return grid
     cells = np.array(grid, object)
     rows, columns = (cells != "").any(axis=1), (cells != "").any(axis=0)
-    ranges = [own for own in ranges if own[0][0] < len(rows) and own[0][1] < len(columns)]
+    ranges = [span for span in ranges if span[0][0] < len(rows) and span[0][1] < len(columns)]
     for (top, left), (bottom, _) in ranges:
         cells[top : bottom + 1, left][rows[top : bottom + 1]] = [grid[top][left]]
     skipped = layout.skip_rows or 0
     sample = first_rows(filled(enumerate(cells[skipped:].tolist(), skipped)))
     if not sample:
         return grid
-    first = sample[table_start([own for _, own in sample], layout)][0]
+    first = sample[table_start([row for _, row in sample], layout)][0]
     first += layout.header and not layout.transpose
     for (top, left), (bottom, right) in ranges:
         if top >= first and columns[left : right + 1].sum() < columns.sum():
@@ -146,13 +152,14 @@ def _set_aside_unknown(table: Table) -> None:
         if name.startswith(_UNKNOWN):
             raise InputError(f"{table.source}: {name[1:]}, where a column's name should be")
         cells = table.array(name).tolist()
-        if found := {row: own[1:] for row, own in enumerate(cells) if own.startswith(_UNKNOWN)}:
+        if found := {row: cell[1:] for row, cell in enumerate(cells) if cell.startswith(_UNKNOWN)}:
             table.unknown[name] = found
             table.cells[name] = table.array(name).copy()
             table.cells[name][list(found)] = ""
-    causes = [cause for own in table.unknown.values() for cause in own.values()]
+    causes = [cause for by_row in table.unknown.values() for cause in by_row.values()]
     if formulas := [cause for cause in causes if cause.endswith(_NO_VALUE)]:
-        table.notes.append(
-            f"{table.source}: {formulas[0]}, and all {len(formulas):,} such cells are read as "
-            "missing: open the workbook in a spreadsheet program and save it"
+        finding = (
+            f": {formulas[0]}, and all {len(formulas):,} such cells are read as missing: open the "
+            "workbook in a spreadsheet program and save it"
         )
+        table.notes.append(Message(table.source, finding))

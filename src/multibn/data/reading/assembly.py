@@ -1,30 +1,25 @@
-"""From the user's tables and options to a Dataset, and the schema that its rows infer."""
+"""Training rows: from the user's tables and options to a schema and a Dataset."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
-from multibn.arrays import Floats
 from multibn.data.binning import interval_labels
 from multibn.data.dataset import Dataset
 from multibn.data.links import Links
-from multibn.data.reading import doubts as checks
-from multibn.data.reading.coding import ParsedRows
-from multibn.data.reading.contexts import Factor, cross_factors, read_factors, split_by_targets
-from multibn.data.reading.counts import doubtful_counts, repeat_rows
-from multibn.data.reading.dropped import doubtful_drops
+from multibn.data.reading.coding import Columns, ParsedRows
+from multibn.data.reading.contexts import cross_factors, read_factors, split_by_targets
+from multibn.data.reading.counts import repeat_rows
+from multibn.data.reading.driver import read_rows
+from multibn.data.reading.headers import refuse_rows_that_are_not_data
 from multibn.data.reading.inputs import Tables
 from multibn.data.reading.keywords import ReadingOptions
-from multibn.data.reading.kinds import check_domain, continuous_variables
-from multibn.data.reading.measurements import doubtful_measurements
-from multibn.data.reading.missing import doubtful_codes
-from multibn.data.reading.redundancy import doubtful_copies
+from multibn.data.reading.kinds import continuous_variables
 from multibn.data.reading.relations import read_links
-from multibn.data.reading.roles import Roles, assign_roles
-from multibn.data.reading.scaling import doubtful_levels, scaled_within
+from multibn.data.reading.roles import assign_roles
 from multibn.data.reading.stack import MAX_LEVELS, Stack
-from multibn.data.reading.target_columns import by_position, doubtful_flags
+from multibn.data.reading.target_columns import by_position
 from multibn.data.reading.targets import Interventions, indicator, read_interventions
-from multibn.data.reading.timeline import earlier_values, lay_out, past_of
+from multibn.data.reading.timeline import Timeline, past_of
 from multibn.data.reading.variables import (
     Values,
     as_column,
@@ -34,147 +29,193 @@ from multibn.data.reading.variables import (
     infer_cuts,
     infer_states,
     load_values,
-    tally_gaps,
+    needs_bins,
+    tally_missing,
 )
 from multibn.data.schema import Schema
 from multibn.data.transforms import RANK, Knots, rank_knots
-from multibn.errors import InputError
+from multibn.errors import InputError, Option
 from multibn.names import listed, match_name
 from multibn.tables.column import Column
 
 T = TypeVar("T")
+Targets = dict[str, dict[str, str]]
 
 
 def assemble(tables: Tables, options: ReadingOptions) -> Dataset:
-    stack = Stack(tables, options)
-    _require_rows(stack, stack.size)
-    roles = assign_roles(stack, options)
-    if roles.counts:
-        repeat_rows(stack, roles.counts, len(roles.variables), mixed=True)
-    timeline = lay_out(stack, roles.series)
-    values = _load_variables(stack, roles, options.bins)
-    factors = read_factors(
-        stack, roles.context, options.ordered, timeline.wanted if timeline else None
-    )
-    values = _without_markers(values, stack.markers)
-    checks.refuse_rows_that_are_not_data(stack, values, options.skip_rows == 0)
-    stack.notes += checks.doubtful_columns(stack, values)
-    counters = [name for name, column in values.items() if checks.is_counter(column)]
-    interventions, indicators = _read_targets(stack, roles, options, values)
-    stack.notes += _doubtful_roles(roles, values, [*factors, *interventions])
+    return read_training(tables, options)[0]
 
-    columns = {factor.name: factor.column for factor in factors}
-    complete = complete_rows({**values, **columns})
-    enough = complete is None or 2 * complete.sum() >= stack.size
-    continuous = continuous_variables(
-        stack, values, roles, options.bins, complete if enough else None
-    )
-    uses_gaps = {"auto": bool(continuous) or not enough, "use": True, "drop": False}[
-        options.incomplete
-    ]
-    values |= {name: as_numbers(values[name]) for name in continuous}
-    check_domain(stack, {name: as_numbers(values[name]) for name in continuous}, options.transform)
-    if roles.series.scale_within:
-        values |= _scaled(stack, values, roles, options, continuous)
-    past = past_of(values.keys(), options.lags)
-    most_dropped = 1 if options.incomplete == "drop" else 0.5
-    rows = ParsedRows.of(
-        stack,
-        values | earlier_values(values, past, timeline),
-        columns,
-        interventions,
-        uses_gaps=uses_gaps,
-        most_dropped=most_dropped,
-        timeline=timeline,
-    )
-    present = {name: rows.values[name] for name in values}
-    if uses_gaps and complete is not None and (tally := tally_gaps(present)):
-        stack.notes.append(
-            f"incomplete rows are used, which assumes that a gap does not depend on the value that "
-            f"it hides: {tally}"
-        )
-    if not uses_gaps and complete is not None:
-        stack.notes += doubtful_drops(values, columns, interventions, rows)
-    if options.transform != "none" and not continuous:
-        stack.notes.append(
-            "--transform does nothing, as no variable is continuous: see --continuous"
-        )
-    _require_rows(stack, len(rows))
-    # A variable and its past have the same states, which the first rows of a series may add to.
-    seen = values if past else rows.values
-    states, cuts = _infer_variables(seen, roles, options.bins, continuous)
-    ranks = _infer_ranks(seen, continuous) if options.transform == RANK else {}
-    contexts = cross_factors(factors)
-    if interventions:
-        contexts = split_by_targets(contexts, interventions, rows.keys[0])
-    schema = Schema(
-        variables=sorted([*values, *past]),
-        states=_with_past(states, past),
-        cuts=_with_past(cuts, past),
-        contexts=contexts.names,
-        context_columns=roles.context,
-        context_keys=contexts.keys,
-        target_column=interventions[0].name if roles.targets else None,
-        soft_target_column=interventions[-1].name if roles.soft_targets else None,
-        target_sources={own.name: own.sources for own in interventions if own.is_joined},
-        target_positions=roles.numbered,
-        treatments=[name for name in indicators if name not in stack.names],
-        control=options.control,
-        missing=options.missing,
-        missing_in=stack.missing.in_columns,
-        markers=sorted(stack.markers),
-        uses_gaps=uses_gaps,
-        transform=options.transform if continuous else "none",
-        ranks=_with_past(ranks, past),
-        series=timeline.series if timeline else roles.series,
-        past=past,
-        renamed=options.rename,
-        counts=roles.counts,
-        header=options.header,
-        transpose=options.transpose,
-    )
 
-    links = contexts.links
+def read_training(tables: Tables, options: ReadingOptions) -> tuple[Dataset, ParsedRows]:
+    """The dataset, and the parsed columns that diagnostics inspect.
+
+    So far the dataset's warnings are only the notes on how the tables were read.
+    """
+    plan = _TrainingPlan(Stack(tables, options), options)
+    coded = read_rows(plan)
+    schema, links, indicators = coded.schema, plan.links, sorted(plan.treatments)
     if options.metagraph is not None:
         links = Links.of(read_links(options.metagraph, schema, options.encoding))
-    hard, soft = _targets_by_context(schema, interventions, indicators)
-    coded = rows.code(schema)
+    hard, soft = _targets_by_context(schema, coded.parsed.columns.interventions, indicators)
     cells, offsets = coded.group(len(schema.contexts))
-    data = Dataset(schema, hard, soft, cells, offsets, links, indicators, timing=coded.timing)
-    labels = {**states, **{factor.name: factor.levels for factor in factors if factor.name}}
-    data.warnings.extend(dict.fromkeys([*stack.notes, *stack.missing.unmet()]))
-    for name, own in labels.items():
-        data.warnings.extend(checks.doubtful_labels(name, own))
-    data.warnings.extend(checks.doubtful_variables(data.present(), counters))
-    data.warnings.extend(doubtful_measurements(data.present(), counters))
-    uncut = {name: as_numbers(rows.values[name]) for name in cuts}
-    data.warnings.extend(doubtful_copies(data.present(), uncut))
-    data.warnings.extend(doubtful_levels(data, [name for name in cuts if name not in roles.cuts]))
-    return data
-
-
-def _with_past(own: dict[str, T], past: Mapping[str, tuple[str, int]]) -> dict[str, T]:
-    earlier = {earlier: own[name] for earlier, (name, _) in past.items() if name in own}
-    return dict(sorted((own | earlier).items()))
-
-
-def _scaled(
-    stack: Stack,
-    values: Mapping[str, Values],
-    roles: Roles,
-    options: ReadingOptions,
-    continuous: list[str],
-) -> dict[str, Floats]:
-    """The continuous variables, and those that are to be cut."""
-    cut = [
-        name for name, own in values.items() if name in roles.cuts or infer_cuts(own, options.bins)
-    ]
-    if not cut and not continuous:
-        stack.notes.append("--scale-within does nothing, as no variable is a measurement")
-    numbers = {name: as_numbers(values[name]) for name in [*cut, *continuous]}
-    return scaled_within(
-        stack, roles.series.scale_within, numbers, dict.fromkeys(continuous, options.transform)
+    notes = plan.stack.all_notes()
+    data = Dataset(
+        schema, hard, soft, cells, offsets, links, indicators, notes, timing=coded.timing
     )
+    return data, coded.parsed
+
+
+class _TrainingPlan:
+    """Gives the columns the roles that the options name, and infers the rest from the rows."""
+
+    def __init__(self, stack: Stack, options: ReadingOptions) -> None:
+        _require_rows(stack, stack.size)
+        self.stack, self.options = stack, options
+        self.roles = assign_roles(stack, options)
+        self.series = self.roles.series
+        if self.roles.counts:
+            repeat_rows(stack, self.roles.counts, len(self.roles.variables), shuffled=True)
+        unmeasured = (
+            stack.find(name, "--unmeasured") if stack.has(name) else name
+            for name in options.unmeasured
+        )
+        self.treatments = list(dict.fromkeys(unmeasured))
+
+    def find_columns(self, timeline: Timeline | None) -> Columns:
+        stack, roles, options = self.stack, self.roles, self.options
+        values = self._load_variables()
+        wanted = timeline.wanted if timeline else None
+        self.factors = read_factors(stack, roles.context, options.ordered, wanted)
+        if stack.markers:
+            for name, column in values.items():
+                if isinstance(column, Column):
+                    values[name] = column.without(stack.markers)
+        refuse_rows_that_are_not_data(stack, values, header_is_vouched=options.skip_rows == 0)
+        interventions = self._read_targets(values)
+
+        factors = {factor.name: factor.column for factor in self.factors}
+        complete = complete_rows({**values, **factors})
+        most_are_complete = complete is None or 2 * complete.sum() >= stack.size
+        continuous = continuous_variables(
+            stack, values, roles, options.bins, complete if most_are_complete else None
+        )
+        settled = {*continuous, *roles.cuts}
+        at_quantiles = [name for name in values if needs_bins(values[name], options.bins)]
+        at_quantiles = [name for name in at_quantiles if name not in settled]
+        if self.series.scale_within and not settled and not at_quantiles:
+            stack.note(Option("scale_within"), " does nothing, as no variable is a measurement")
+        if options.transform != "none" and not continuous:
+            cause = " does nothing, as no variable is continuous: see "
+            stack.note(Option("transform"), cause, Option("continuous"))
+        automatic = options.incomplete == "auto" and (bool(continuous) or not most_are_complete)
+        return Columns(
+            values=values,
+            factors=factors,
+            interventions=interventions,
+            continuous=continuous,
+            at_cuts=list(roles.cuts),
+            at_quantiles=at_quantiles,
+            declared_states=roles.states,
+            transform=options.transform if continuous else "none",
+            scale_within=self.series.scale_within,
+            past=past_of(values.keys(), options.lags),
+            counts=roles.counts,
+            uses_incomplete=automatic or options.incomplete == "use",
+            most_dropped=1 if options.incomplete == "drop" else 0.5,
+        )
+
+    def find_schema(self, rows: ParsedRows) -> Schema:
+        stack, roles, options, columns = self.stack, self.roles, self.options, rows.columns
+        present = {name: rows.values[name] for name in columns.values}
+        if columns.uses_incomplete and (tally := tally_missing(present)):
+            stack.note(
+                "incomplete rows are used, which assumes that whether a value is missing does not "
+                f"depend on that value: {tally}"
+            )
+        _require_rows(stack, len(rows))
+        # A variable and its past have the same states, which the first rows of a series may add to.
+        seen, past = (rows.before_dropping if columns.past else present), columns.past
+        states, cuts = self._infer_states(seen, columns.continuous)
+        ranks = _infer_ranks(seen, columns.continuous) if columns.transform == RANK else {}
+        contexts, interventions = cross_factors(self.factors), columns.interventions
+        if interventions:
+            contexts = split_by_targets(contexts, interventions, rows.keys[0])
+        self.links = contexts.links
+        return Schema(
+            variables=sorted([*present, *past]),
+            states=_with_past(states, past),
+            cuts=_with_past(cuts, past),
+            contexts=contexts.names,
+            context_columns=roles.context,
+            context_keys=contexts.keys,
+            target_column=interventions[0].name if roles.targets else None,
+            soft_target_column=interventions[-1].name if roles.soft_targets else None,
+            target_sources={kind.name: kind.sources for kind in interventions if kind.is_joined},
+            target_positions=roles.numbered,
+            treatments=sorted(name for name in self.treatments if name not in stack.names),
+            control=options.control,
+            missing=options.missing,
+            missing_in=stack.missing.in_columns,
+            markers=sorted(stack.markers),
+            uses_gaps=columns.uses_incomplete,
+            transform=columns.transform,
+            ranks=_with_past(ranks, past),
+            series=rows.timeline.series if rows.timeline else self.series,
+            past=past,
+            renamed=options.rename,
+            counts=roles.counts,
+            header=options.header,
+            transpose=options.transpose,
+        )
+
+    def _load_variables(self) -> dict[str, Values]:
+        stack, roles, values = self.stack, self.roles, {}
+        for name in roles.variables:
+            bins = self.options.bins or (MAX_LEVELS if name in roles.cuts else None)
+            numeric = name in roles.cuts or name in roles.continuous
+            values[name] = load_values(stack, name, None if name in roles.states else bins, numeric)
+            if not has_more_values(values[name], 0) and (cause := stack.first_unknown(name)):
+                raise InputError(
+                    f"{cause}, and column {name!r} has no value at all: mend or --ignore it"
+                )
+        return values | {name: as_column(values[name]) for name in roles.states}
+
+    def _read_targets(self, values: dict[str, Values]) -> list[Interventions]:
+        """Also add to `values` an indicator for each unmeasured treatment that has no column."""
+        stack, roles, options = self.stack, self.roles, self.options
+        known = dict.fromkeys([*values, *self.treatments])
+        aliases = options.rename | by_position(roles.numbered)
+        columns = [
+            read_interventions(stack, sources, name, known, options.control, aliases)
+            for sources, name in ((roles.targets, "target"), (roles.soft_targets, "soft_target"))
+            if sources
+        ]
+        if options.control and not columns:
+            raise InputError(
+                "--control names a label in a column of targets, so it needs --targets"
+            )
+        settings = [pairs for column in columns for pairs in column.settings.values()]
+        targeted = {name for pairs in settings for name, _ in pairs}
+        for name in [name for name in self.treatments if name not in values]:
+            match_name(name, sorted({*targeted, *stack.names}), "--unmeasured target or column")
+            values[name] = indicator(name, columns, stack.size)
+        return columns
+
+    def _infer_states(
+        self, values: Mapping[str, Values], continuous: list[str]
+    ) -> tuple[dict[str, list[str]], dict[str, list[float]]]:
+        """The states of the discrete variables, and the cut points of those that are binned."""
+        states, cuts = {}, {}
+        if blank := [name for name, column in values.items() if not has_more_values(column, 0)]:
+            raise InputError(
+                f"{listed(blank)} have only missing values: leave them out with --ignore"
+            )
+        for name in sorted(values.keys() - continuous):
+            if points := self.roles.cuts.get(name) or infer_cuts(values[name], self.options.bins):
+                states[name], cuts[name] = interval_labels(points, as_numbers(values[name])), points
+            else:
+                states[name] = infer_states(name, values[name], self.roles.states.get(name, ()))
+        return states, cuts
 
 
 def _require_rows(stack: Stack, count: int) -> None:
@@ -182,90 +223,22 @@ def _require_rows(stack: Stack, count: int) -> None:
         raise InputError(f"fewer than 2 rows of data in {stack.source}: there is nothing to learn")
 
 
-def _load_variables(stack: Stack, roles: Roles, bins: int | None) -> dict[str, Values]:
-    values = {
-        name: load_values(
-            stack,
-            name,
-            None if name in roles.states else bins or (MAX_LEVELS if name in roles.cuts else None),
-            name in roles.cuts or name in roles.continuous,
-        )
-        for name in roles.variables
-    }
-    for name, own in values.items():
-        if not has_more_values(own, 0) and (cause := stack.first_unknown(name)):
-            raise InputError(
-                f"{cause}, and column {name!r} has no value at all: mend or --ignore it"
-            )
-    return values | {name: as_column(values[name]) for name in roles.states}
-
-
-def _without_markers(values: dict[str, Values], markers: set[str]) -> dict[str, Values]:
-    return {
-        name: own.without(markers) if markers and isinstance(own, Column) else own
-        for name, own in values.items()
-    }
-
-
-def _doubtful_roles(
-    roles: Roles, values: dict[str, Values], keys: list[Factor | Interventions]
-) -> Iterator[str]:
-    """Variables that may hold something other than observations."""
-    yield from doubtful_codes(values, roles.states)
-    yield from doubtful_flags(values)
-    if not roles.counts:
-        yield from doubtful_counts(values, [key.column for key in keys])
+def _with_past(by_variable: dict[str, T], past: Mapping[str, tuple[str, int]]) -> dict[str, T]:
+    """Give each lagged variable the entry of the variable that it lags."""
+    lagged = {copy: by_variable[name] for copy, (name, _) in past.items() if name in by_variable}
+    return dict(sorted((by_variable | lagged).items()))
 
 
 def _infer_ranks(values: Mapping[str, Values], continuous: list[str]) -> dict[str, Knots]:
-    most = min(10_000, 500_000 // max(len(continuous), 1))
+    most = min(10_000, 500_000 // len(continuous))
     return {name: rank_knots(as_numbers(values[name]), most) for name in continuous}
-
-
-def _read_targets(
-    stack: Stack, roles: Roles, options: ReadingOptions, values: dict[str, Values]
-) -> tuple[list[Interventions], list[str]]:
-    """Read the columns of targets, and add to `values` a variable for each unmeasured treatment."""
-    treatments = list(
-        dict.fromkeys(
-            stack.find(name, "--unmeasured") if stack.has(name) else name
-            for name in options.unmeasured
-        )
-    )
-    known = dict.fromkeys([*values, *treatments])
-    aliases = options.rename | by_position(roles.numbered)
-    columns = [
-        read_interventions(stack, names, usual, known, options.control, aliases)
-        for names, usual in ((roles.targets, "target"), (roles.soft_targets, "soft_target"))
-        if names
-    ]
-    if options.control and not columns:
-        raise InputError("--control names a label in a column of targets, so it needs --targets")
-    used = {name for column in columns for own in column.settings.values() for name, _ in own}
-    for name in [name for name in treatments if name not in values]:
-        match_name(name, sorted({*used, *stack.names}), "--unmeasured target or column")
-        values[name] = indicator(name, columns, stack.size)
-    return columns, sorted(treatments)
-
-
-def _infer_variables(
-    values: Mapping[str, Values], roles: Roles, bins: int | None, continuous: list[str]
-) -> tuple[dict[str, list[str]], dict[str, list[float]]]:
-    states, cuts = {}, {}
-    if blank := [name for name, own in values.items() if not has_more_values(own, 0)]:
-        raise InputError(f"{listed(blank)} have only missing values: leave them out with --ignore")
-    for name in sorted(values.keys() - continuous):
-        if points := roles.cuts.get(name) or infer_cuts(values[name], bins):
-            states[name], cuts[name] = interval_labels(points, as_numbers(values[name])), points
-        else:
-            states[name] = infer_states(name, values[name], roles.states.get(name, ()))
-    return states, cuts
 
 
 def _targets_by_context(
     schema: Schema, columns: Sequence[Interventions], indicators: list[str]
-) -> tuple[dict[str, dict[str, str]], dict[str, dict[str, str]]]:
-    found: Mapping[str | None, dict[str, dict[str, str]]] = {
+) -> tuple[Targets, Targets]:
+    """The hard and the soft targets. A context's key ends with its label in each such column."""
+    found: Mapping[str | None, Targets] = {
         column.name: {
             context: {
                 name: setting

@@ -32,14 +32,16 @@ def read_times(stack: Stack, name: str) -> Floats:
     if all_numbers(column.labels):
         return column.numbers()
     readings = [_seconds(column.labels, spelling) for spelling in _spellings(column.labels)]
-    whole = [own for own in readings if not np.isnan(own).any()]
+    whole = [seconds for seconds in readings if not np.isnan(seconds).any()]
     if not whole:
-        label = column.labels[np.isnan(min(readings, key=lambda own: np.isnan(own).sum())).argmax()]
+        label = column.labels[
+            np.isnan(min(readings, key=lambda seconds: np.isnan(seconds).sum())).argmax()
+        ]
         raise InputError(
             f"{stack.place(column.first_row(label))}: column {name!r} has {label!r}, and --time "
             "takes numbers, or dates that are all spelled alike"
         )
-    if any((own != whole[0]).any() for own in whole):
+    if any((seconds != whole[0]).any() for seconds in whole):
         raise InputError(
             f"the dates in column {name!r}, such as {column.labels[-1]!r}, may have the day or the "
             "month first: save them as year-month-day"
@@ -55,7 +57,10 @@ def _spellings(labels: list[str]) -> list[str]:
             for first in (False, True)
         }
     # Nobody writes the day between the year and the month.
-    return [*_SPELLINGS, *sorted(own for own in guesses if own and own[:2] + own[3:5] != "%Y%d")]
+    return [
+        *_SPELLINGS,
+        *sorted(guess for guess in guesses if guess and guess[:2] + guess[3:5] != "%Y%d"),
+    ]
 
 
 def _seconds(labels: list[str], spelling: str) -> Floats:

@@ -1,11 +1,7 @@
-"""The one reader: parsed columns to values and contexts, through a schema.
-
-Training rows take this way once they have inferred the schema, and so do all later rows.
-"""
+"""Parsed columns, and their coding through a schema into values and contexts."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,19 +10,11 @@ import pandas as pd
 
 from multibn.arrays import Bools, Cells, Ints
 from multibn.data.binning import cut
-from multibn.data.dataset import GAP
+from multibn.data.cells import GAP
 from multibn.data.reading.stack import Stack
 from multibn.data.reading.targets import Interventions
 from multibn.data.reading.timeline import Timeline
-from multibn.data.reading.variables import (
-    Values,
-    as_column,
-    as_numbers,
-    complete_rows,
-    missing_rows,
-    take,
-    tally_gaps,
-)
+from multibn.data.reading.variables import Values, as_column, as_numbers, missing_rows
 from multibn.data.schema import Schema
 from multibn.errors import InputError
 from multibn.names import listed
@@ -34,17 +22,54 @@ from multibn.tables.column import Column, Positions
 
 
 @dataclass(frozen=True)
+class Columns:
+    """The columns that have a role, with all of the stack's rows, and how to prepare them.
+
+    Attributes:
+        values: Each variable's column, as the tables have it.
+        factors: The columns that make the contexts. None if the tables lack some.
+        at_cuts, at_quantiles: The variables to be binned at given points, and at their quantiles.
+        declared_states: States that the user or an earlier schema vouches for.
+        counts: The column by which the rows have been repeated.
+        most_dropped: The share of rows that may be dropped as incomplete, without a refusal.
+        predicted: A variable that is to be missing in every row, though not in its lags.
+    """
+
+    values: dict[str, Values]
+    factors: dict[str, Column] | None
+    interventions: list[Interventions]
+    continuous: list[str]
+    at_cuts: list[str]
+    at_quantiles: list[str]
+    declared_states: dict[str, list[str]]
+    transform: str
+    scale_within: list[str]
+    past: dict[str, tuple[str, int]]
+    counts: str | None
+    uses_incomplete: bool
+    most_dropped: float = 1
+    predicted: str | None = None
+
+    @property
+    def key_columns(self) -> list[Column]:
+        """Those that place a row in a context: the factors, and then the columns of targets."""
+        return [*(self.factors or {}).values(), *(kind.column for kind in self.interventions)]
+
+
+@dataclass(frozen=True)
 class CodedRows:
-    """Rows in the table's own order.
+    """Rows in the order of their table.
 
     Attributes:
         values: The rows that are used, a row of the array per variable.
         contexts: Each such row's position in the schema's contexts, if the table says.
         complete: Which of the rows that `where` kept those are.
         index: The labels of the rows that `where` kept.
-        timing: That of the rows that are used, in time series.
+        timing: In time series, the series and step of each row that is used.
     """
 
+    parsed: ParsedRows
+    schema: Schema
     values: Cells
     contexts: Positions | None
     complete: Bools
@@ -69,46 +94,20 @@ class CodedRows:
 
 @dataclass(frozen=True)
 class ParsedRows:
-    """The usable rows of the columns that have a part. A column is parsed only once.
+    """The variables' values once they are prepared, and before a schema codes them.
 
     Attributes:
-        values: Each variable's column.
-        key_columns: The context columns, then those of targets. None if the table lacks some.
+        before_dropping: Each variable's column in all of the stack's rows, without the lags.
+        complete: Which of those rows are used.
+        values: Each variable's column in the rows that are used, the lags included.
     """
 
     stack: Stack
+    columns: Columns
+    timeline: Timeline | None
+    before_dropping: dict[str, Values]
     complete: Bools
     values: dict[str, Values]
-    key_columns: list[Column] | None
-    timeline: Timeline | None
-
-    @classmethod
-    def of(
-        cls,
-        stack: Stack,
-        values: dict[str, Values],
-        factors: Mapping[str, Column] | None,
-        interventions: Sequence[Interventions],
-        *,
-        uses_gaps: bool,
-        most_dropped: float,
-        timeline: Timeline | None,
-    ) -> ParsedRows:
-        needed = {**({} if uses_gaps else values), **(factors or {})}
-        rows = None if timeline is None else timeline.modelled.copy()
-        needed = {name: take(own, rows) for name, own in needed.items()}
-        if (whole := complete_rows(needed)) is not None:
-            _account_for_drops(stack, whole, tally_gaps(needed), most_dropped, uses_gaps)
-            if rows is None:
-                rows = whole
-            else:
-                rows[rows.copy()] = whole
-        if rows is not None:
-            values = {name: take(own, rows) for name, own in values.items()}
-        columns = [*(factors or {}).values(), *(own.column for own in interventions)]
-        keys = None if factors is None else [column.take(rows) for column in columns]
-        used = np.ones(stack.size, bool) if rows is None else rows
-        return cls(stack, used, values, keys, timeline)
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self.complete))
@@ -116,7 +115,8 @@ class ParsedRows:
     @cached_property
     def keys(self) -> tuple[list[tuple[str, ...]], Positions]:
         """The combinations of labels that occur in the key columns, and each row's among them."""
-        first, *others = self.key_columns or []
+        rows = None if self.complete.all() else self.complete
+        first, *others = (column.take(rows) for column in self.columns.key_columns)
         keys: list[tuple[str, ...]] = [(label,) for label in first.labels]
         of_rows = first.codes
         for column in others:
@@ -127,7 +127,7 @@ class ParsedRows:
         return keys, of_rows
 
     def code(self, schema: Schema) -> CodedRows:
-        kind, gap = (np.uint8, GAP) if schema.is_discrete else (float, np.nan)
+        kind, blank = (np.uint8, GAP) if schema.is_discrete else (float, np.nan)
         cells = np.empty((len(schema.variables), len(self)), kind)
         for row, name in zip(cells, schema.variables, strict=True):
             values = self.values[name]
@@ -139,18 +139,20 @@ class ParsedRows:
             else:
                 row[:] = cut(values, schema.cuts[name])
             if schema.uses_gaps and (missing := missing_rows(values)) is not None:
-                row[missing] = gap
+                row[missing] = blank
         contexts, index = self._locate(schema), self.stack.index
         if self.timeline is None:
-            return CodedRows(cells, contexts, self.complete, index)
+            return CodedRows(self, schema, cells, contexts, self.complete, index)
         wanted, timing = self.timeline.wanted, self.timeline.timing[:, self.complete]
-        return CodedRows(cells, contexts, self.complete[wanted], index[wanted], timing)
+        return CodedRows(
+            self, schema, cells, contexts, self.complete[wanted], index[wanted], timing
+        )
 
     def _locate(self, schema: Schema) -> Positions | None:
         """Each row's context, by its levels and targets or else by its table's name."""
-        stack, width = self.stack, len(self.key_columns or ())
+        stack, width = self.stack, len(self.columns.key_columns)
         position = {tuple(key[:width]): context for context, key in enumerate(schema.keys)}
-        if self.key_columns is None or len(position) < len(schema.contexts):
+        if self.columns.factors is None or len(position) < len(schema.contexts):
             if stack.unnamed or not set(stack.tables) <= set(schema.contexts):
                 return None
             return stack.origins().take(self.complete).positions_in(schema.contexts)
@@ -165,14 +167,3 @@ class ParsedRows:
                     "drop such rows with --where"
                 )
         return np.array([position[key] for key in keys], np.int16).take(of_rows)
-
-
-def _account_for_drops(stack: Stack, kept: Bools, tally: str, most: float, used: bool) -> None:
-    dropped = len(kept) - int(kept.sum())
-    finding = f"{dropped:,} of {len(kept):,} rows"
-    if dropped > most * len(kept) or dropped == len(kept):
-        raise InputError(
-            f"{finding} have missing values ({tally}): leave out the worst columns with --ignore, "
-            f"{'' if used else 'pass --incomplete use, '}or name a column of targets with --targets"
-        )
-    stack.notes.append(f"dropped {finding} with missing values: {tally}")

@@ -13,7 +13,7 @@ from multibn.data.links import Links
 from multibn.data.reading.stack import FILE, Stack
 from multibn.data.reading.targets import Interventions
 from multibn.data.schema import SHARED
-from multibn.errors import InputError
+from multibn.errors import InputError, Option
 from multibn.limits import MAX_CONTEXTS
 from multibn.names import listed, match_name
 from multibn.tables.column import Column
@@ -50,9 +50,8 @@ def read_factors(
     if not names and len(stack.tables) > 1:
         return [Factor("", list(stack.tables), False, stack.origins())]
     if names and len(stack.tables) > 1 and not stack.design and FILE not in names:
-        stack.notes.append(
-            f"the tables are pooled within each context: --context {FILE} would keep them apart"
-        )
+        finding = "the tables are pooled within each context: "
+        stack.note(finding, Option("context", FILE), " would keep them apart")
     columns = {name: stack.column(name) for name in names}
     columns = {name: column.without(stack.markers) for name, column in columns.items()}
     factors = [
@@ -114,16 +113,18 @@ def split_by_targets(
     pieces: dict[tuple[str, ...], list[tuple[str, ...]]] = {tuple(key): [] for key in contexts.keys}
     for found in sorted(occurring):
         pieces[found[: -len(columns)]].append(found[-len(columns) :])
-    _check_count(sum(len(own) or 1 for own in pieces.values()), [column.name for column in columns])
+    _check_count(
+        sum(len(group) or 1 for group in pieces.values()), [column.name for column in columns]
+    )
 
     names: list[str] = []
     keys: list[list[str]] = []
     members: list[dict[tuple[str, ...], int]] = []
-    for name, key, own in zip(contexts.names, contexts.keys, pieces.values(), strict=True):
+    for name, key, treatments in zip(contexts.names, contexts.keys, pieces.values(), strict=True):
         members.append({})
-        for done in own or [("",) * len(columns)]:
+        for done in treatments or [("",) * len(columns)]:
             members[-1][done] = len(names)
-            names.append(_piece_name(name, columns, done) if len(own) > 1 else name)
+            names.append(_piece_name(name, columns, done) if len(treatments) > 1 else name)
             keys.append([*key, *done])
     links = _link_pieces(members, contexts.links)
     return _distinct(Contexts(names, keys, links))
@@ -135,10 +136,13 @@ def _piece_name(whole: str, columns: Sequence[Interventions], done: tuple[str, .
 
 
 def _link_pieces(members: list[dict[tuple[str, ...], int]], links: Links) -> Links:
-    """Link a context's pieces to each other, and to their like in its neighbours, or to all."""
+    """Link a context's pieces to each other, and to the same interventions in related contexts.
+
+    If two related contexts have no intervention in common, all of their pieces are linked.
+    """
     numbers: dict[tuple[str, ...], int] = {}
-    done = np.array([numbers.setdefault(key, len(numbers)) for own in members for key in own])
-    counts, alike = np.array([len(own) for own in members]), done[:, None] == done
+    done = np.array([numbers.setdefault(key, len(numbers)) for pieces in members for key in pieces])
+    counts, alike = np.array([len(pieces) for pieces in members]), done[:, None] == done
     starts, owners = counts.cumsum() - counts, np.repeat(np.arange(len(members)), counts)
     have_alike = np.logical_or.reduceat(np.logical_or.reduceat(alike, starts), starts, axis=1)
     pairs = np.ix_(owners, owners)

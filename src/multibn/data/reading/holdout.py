@@ -1,60 +1,47 @@
-"""Finding a schema's columns in further tables, and spelling their labels as training did."""
+"""Holdout rows: finding a schema's columns in further tables, with training's spelling."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from multibn.data.reading.coding import CodedRows, ParsedRows
+from multibn.data.reading.coding import CodedRows, Columns, ParsedRows
 from multibn.data.reading.counts import repeat_rows
+from multibn.data.reading.driver import read_rows
 from multibn.data.reading.inputs import Tables
 from multibn.data.reading.keywords import ReadingOptions, parse_options
-from multibn.data.reading.kinds import check_domain
-from multibn.data.reading.missing import doubtful_codes
 from multibn.data.reading.rounding import nearest_level
-from multibn.data.reading.scaling import scaled_within
 from multibn.data.reading.stack import FILE, Stack
 from multibn.data.reading.target_columns import by_position
 from multibn.data.reading.targets import Interventions, indicator, read_interventions
-from multibn.data.reading.timeline import earlier_values, lay_out
-from multibn.data.reading.variables import Values, as_numbers, load_values
+from multibn.data.reading.timeline import Timeline
+from multibn.data.reading.variables import Values, load_values
 from multibn.data.schema import Schema, Series
-from multibn.errors import InputError, warn
+from multibn.errors import InputError, Option, warn
 from multibn.names import listed, match_name
 from multibn.tables.column import Column
-from multibn.tables.spelling import MARKERS, NOT_AVAILABLE, all_numbers, identity
+from multibn.tables.spelling import MISSING_LABELS, all_numbers, identity
 
 
 def read_holdout(
-    table: Tables, schema: Schema, unknown: str | None = None, /, **keywords: Any
+    table: Tables, schema: Schema, predicted: str | None = None, /, **keywords: Any
 ) -> CodedRows:
     """Options that shape the variables or the metagraph have no effect: training settled those.
 
-    The variable `unknown` is a gap in every row.
+    The variable to be `predicted` is missing in every row, whatever the table holds.
     """
     options = parse_options(keywords)
-    given = {key for key, value in keywords.items() if value is not None}
-    stack = _open(table, schema, options, bool(given & {"header", "transpose"}))
-    if not stack.size:
-        raise InputError(f"{stack.source} has no rows of data")
-    if options.counts:
-        if schema.series.lags:
-            raise InputError("rows with --counts have no order, which this result's lags need")
-        counts = stack.find(options.counts, "--counts")
-        repeat_rows(stack, counts, len(schema.variables), mixed=False)
-    elif not unknown and _present(stack, options, schema.counts):
-        stack.notes.append(
-            f"each row is scored once: name {schema.counts!r} with --counts to score it that often"
-        )
-    rows = code_rows(stack, schema, options, unknown)
-    for note in dict.fromkeys([*stack.notes, *stack.missing.unmet()]):
+    has_layout = any(keywords.get(key) is not None for key in ("header", "transpose"))
+    stack = _open(table, schema, options, has_layout)
+    rows = read_rows(_HoldoutPlan(stack, schema, options, predicted))
+    for note in stack.all_notes():
         warn(note, 3)
     return rows
 
 
-def _open(table: Tables, schema: Schema, options: ReadingOptions, laid_out: bool) -> Stack:
+def _open(table: Tables, schema: Schema, options: ReadingOptions, has_layout: bool) -> Stack:
     """Tables that do not name the variables in a header are laid out as training's were."""
-    if not laid_out and (schema.transpose or not schema.header):
+    if not has_layout and (schema.transpose or not schema.header):
         with suppress(InputError):
             stack = Stack(table, options, schema)
             # The corner of a transposed table may hold a variable's name.
@@ -64,169 +51,164 @@ def _open(table: Tables, schema: Schema, options: ReadingOptions, laid_out: bool
     return Stack(table, options, schema)
 
 
-def code_rows(
-    stack: Stack, schema: Schema, options: ReadingOptions, unknown: str | None = None
-) -> CodedRows:
-    timeline = lay_out(stack, _find_series(stack, schema.series))
-    interventions = _find_targets(stack, schema, options)
-    values = {
-        name: Column.constant("", stack.size)
-        if name == unknown and not schema.past
-        else _find_variable(stack, schema, name, interventions)
-        for name in schema.variables
-        if name not in schema.past
-    }
-    factors = _find_factors(stack, schema, options)
-    if unknown or options.incomplete != "auto":
-        schema = replace(schema, uses_gaps=bool(unknown) or options.incomplete == "use")
-    numbers = {name: as_numbers(own) for name, own in values.items() if name not in schema.states}
-    check_domain(stack, numbers, schema.transform)
-    measured = {name: own for name, own in values.items() if not isinstance(own, Column)}
-    stack.notes += doubtful_codes(measured, {})
-    if within := stack.find_all(schema.series.scale_within, "--scale-within"):
-        cut = {
-            name: own
-            for name, own in values.items()
-            if name in schema.cuts and not isinstance(own, Column)
-        }
-        values |= scaled_within(
-            stack, within, numbers | cut, dict.fromkeys(numbers, schema.transform)
+class _HoldoutPlan:
+    """Gives the columns the roles that they had in training."""
+
+    def __init__(
+        self, stack: Stack, schema: Schema, options: ReadingOptions, predicted: str | None
+    ) -> None:
+        if not stack.size:
+            raise InputError(f"{stack.source} has no rows of data")
+        if predicted or options.incomplete != "auto":
+            schema = replace(schema, uses_gaps=bool(predicted) or options.incomplete == "use")
+        self.stack, self.schema, self.options, self.predicted = stack, schema, options, predicted
+        self.counts = stack.find(options.counts, "--counts") if options.counts else None
+        if self.counts:
+            if schema.series.lags:
+                raise InputError("rows with --counts have no order, which this result's lags need")
+            repeat_rows(stack, self.counts, len(schema.variables), shuffled=False)
+        elif not predicted and self._has(schema.counts):
+            cause = f"each row is scored once: name {schema.counts!r} with "
+            stack.note(cause, Option("counts"), " to score it that often")
+        self.series = Series()
+        if (trained := schema.series).lags:  # Nothing else depends on the order of the rows.
+            time = stack.find(trained.time, "--time") if trained.time else None
+            columns = stack.find_all(trained.columns, "--series")
+            self.series = replace(trained, columns=columns, time=time)
+
+    def find_columns(self, timeline: Timeline | None) -> Columns:
+        schema, interventions = self.schema, self._find_targets()
+        values = {name: self._find_variable(name, interventions) for name in schema.present}
+        numeric = [name for name, column in values.items() if not isinstance(column, Column)]
+        return Columns(
+            values=values,
+            factors=self._find_factors(),
+            interventions=interventions,
+            continuous=[name for name in values if name not in schema.states],
+            at_cuts=[name for name in numeric if name in schema.cuts],
+            at_quantiles=[],
+            declared_states=schema.states,
+            transform=schema.transform,
+            scale_within=self.stack.find_all(schema.series.scale_within, "--scale-within"),
+            past=schema.past,
+            counts=self.counts,
+            uses_incomplete=schema.uses_gaps,
+            predicted=self.predicted,
         )
-    values |= earlier_values(values, schema.past, timeline)
-    if unknown:
-        values[unknown] = Column.constant("", stack.size)
-    return ParsedRows.of(
-        stack,
-        values,
-        factors,
-        interventions,
-        uses_gaps=schema.uses_gaps,
-        most_dropped=1,
-        timeline=timeline,
-    ).code(schema)
 
+    def find_schema(self, rows: ParsedRows) -> Schema:
+        return self.schema
 
-def _find_series(stack: Stack, series: Series) -> Series:
-    """Only lags depend on the order of the rows. They need the columns that training had."""
-    if not series.lags:
-        return Series()
-    time = stack.find(series.time, "--time") if series.time else None
-    return replace(series, columns=stack.find_all(series.columns, "--series"), time=time)
+    def _has(self, name: str | None) -> bool:
+        ignored = {column.casefold() for column in self.options.ignore}
+        return name is not None and self.stack.has(name) and name.casefold() not in ignored
 
+    def _find_variable(self, name: str, targets: list[Interventions]) -> Values:
+        stack, schema, states = self.stack, self.schema, self.schema.states.get(name, [])
+        if name == self.predicted and not schema.past:
+            return Column.constant("", stack.size)
+        if not stack.has(name):
+            if name in schema.treatments and targets:
+                return self._as_trained(name, indicator(name, targets, stack.size), states)
+            raise InputError(f"{stack.source} has no column for the network's variable {name!r}")
+        found = match_name(name, stack.names, "variable")
+        if not states or (name in schema.cuts and not self._holds_bins(found, states)):
+            return load_values(stack, found, len(states) or None, numeric=True)
+        column = stack.values(found).without(schema.markers)
+        return self._as_trained(name, column, states, ", or learn again with --states")
 
-def _find_variable(stack: Stack, schema: Schema, name: str, targets: list[Interventions]) -> Values:
-    states = schema.states.get(name, [])
-    if not stack.has(name):
-        if name in schema.treatments and targets:
-            return _as_trained(stack, name, indicator(name, targets, stack.size), states)
-        raise InputError(f"{stack.source} has no column for the network's variable {name!r}")
-    own = match_name(name, stack.names, "variable")
-    if not states or (name in schema.cuts and not _holds_bins(stack, own, states)):
-        return load_values(stack, own, len(states) or None, numeric=True)
-    column = stack.values(own).without(schema.markers)
-    return _as_trained(stack, name, column, states, is_variable=True)
+    def _holds_bins(self, name: str, states: Sequence[str]) -> bool:
+        """Whether the rows are already binned, as those of `Dataset.to_frame` are."""
+        table = next(table for table in self.stack.tables.values() if name in table.cells)
+        return not set(states).isdisjoint(table.column(name, 100).labels)
 
+    def _as_trained(
+        self, name: str, column: Column, known: Sequence[str], further_advice: str = ""
+    ) -> Column:
+        """Spell the labels as training did, and refuse those that it never saw."""
+        spelling = dict.fromkeys(["", *(MISSING_LABELS if all_numbers(known) else ())], "")
+        spelling |= {identity(label): label for label in known} | {label: label for label in known}
+        labels = []
+        for label in column.labels:
+            trained = spelling.get(label, spelling.get(identity(label)))
+            if trained is None and (trained := nearest_level(label, known)) is None:
+                raise InputError(
+                    f"{self.stack.place(column.first_row(label))}: training never saw {label!r} in "
+                    f"column {name!r}, only {listed(known)}; drop such rows with --missing or "
+                    f"--where{further_advice}"
+                )
+            labels.append(trained)
+        return column.relabel(labels)
 
-def _holds_bins(stack: Stack, name: str, states: Sequence[str]) -> bool:
-    """Whether the rows are already cut, as those of `Dataset.to_frame` are."""
-    table = next(table for table in stack.tables.values() if name in table.cells)
-    return not set(states).isdisjoint(table.column(name, 100).labels)
+    def _find_targets(self) -> list[Interventions]:
+        """All of the columns of targets that training had, or none."""
+        stack, schema, options, found = self.stack, self.schema, self.options, {}
+        for trained, given in (
+            (schema.target_column, options.targets),
+            (schema.soft_target_column, options.soft_targets),
+        ):
+            if trained:
+                found[trained] = stack.find_all(given, "--targets") or self._find_sources(trained)
+            elif given:
+                raise InputError(
+                    f"column {given[0]!r} cannot give targets: training had no such column"
+                )
+        if not all(found.values()):
+            return []
+        control = [*options.control, *schema.control]
+        aliases = schema.renamed | options.rename | by_position(schema.target_positions)
+        return [
+            read_interventions(stack, sources, name, schema.variables, control, aliases)
+            for name, sources in found.items()
+        ]
 
-
-def _as_trained(
-    stack: Stack, name: str, column: Column, known: Sequence[str], is_variable: bool = False
-) -> Column:
-    """Spell the labels as training did, and refuse those that it never saw."""
-    spelling = dict.fromkeys(["", *(NOT_AVAILABLE | MARKERS if all_numbers(known) else ())], "")
-    spelling |= {identity(label): label for label in known} | {label: label for label in known}
-    labels = []
-    for label in column.labels:
-        trained = spelling.get(label, spelling.get(identity(label)))
-        if trained is None and (trained := nearest_level(label, known)) is None:
-            raise InputError(
-                f"{stack.place(column.first_row(label))}: training never saw {label!r} in column "
-                f"{name!r}, only {listed(known)}; drop such rows with --missing or --where"
-                + ", or learn again with --states"
-                * is_variable
-            )
-        labels.append(trained)
-    return column.relabel(labels)
-
-
-def _present(stack: Stack, options: ReadingOptions, name: str | None) -> bool:
-    ignored = {ignored.casefold() for ignored in options.ignore}
-    return name is not None and stack.has(name) and name.casefold() not in ignored
-
-
-def _find_targets(stack: Stack, schema: Schema, options: ReadingOptions) -> list[Interventions]:
-    """All of the columns of targets that training had, or none."""
-    found, columns = {}, (schema.target_column, schema.soft_target_column)
-    for trained, given in zip(columns, (options.targets, options.soft_targets), strict=True):
-        if trained:
-            found[trained] = stack.find_all(given, "--targets") or _find_sources(
-                stack, options, trained, schema.target_sources.get(trained, [])
-            )
-        elif given:
-            raise InputError(
-                f"column {given[0]!r} cannot give targets: training had no such column"
-            )
-    if not all(found.values()):
+    def _find_sources(self, name: str) -> list[str]:
+        """The columns that training joined into this column of targets, or else that column."""
+        sources = self.schema.target_sources.get(name, [])
+        absent = [source for source in sources if not self._has(source)]
+        if sources and not absent:
+            return self.stack.find_all(sources, "--targets")
+        if name not in sources and self._has(name):
+            return [self.stack.find(name, "--targets")]
+        if len(absent) < len(sources):
+            self.stack.note(f"without {listed(absent)}, the rows' targets are unknown")
         return []
-    control = [*options.control, *schema.control]
-    aliases = schema.renamed | options.rename | by_position(schema.target_positions)
-    return [
-        read_interventions(stack, sources, name, schema.variables, control, aliases)
-        for name, sources in found.items()
-    ]
 
+    def _find_factors(self) -> dict[str, Column] | None:
+        """The columns that made the training contexts, or None if the table lacks them."""
+        stack, schema, trained = self.stack, self.schema, self.schema.context_columns
+        if not trained:
+            return {} if len(schema.keys[0]) == len(schema.target_columns) else self._find_tables()
+        targets = {name.casefold() for name in schema.target_columns}
+        given = {name.casefold() for name in stack.find_all(self.options.context, "--context")}
+        given -= targets
+        if given and given != {name.casefold() for name in trained}:
+            raise InputError(
+                f"--context must name the columns that training had: {listed(trained)}"
+            )
+        absent = [name for name in trained if not self._has(name)]
+        if len(stack.tables) > 1 and FILE in absent:
+            absent.remove(FILE)
+        if absent and not given:
+            if len(absent) < len(trained):
+                stack.note(f"without {listed(absent)}, the rows' contexts are unknown")
+            return None
+        return {
+            name: self._as_trained(
+                name,
+                stack.values(stack.find(name, "--context")).without(schema.markers),
+                list(dict.fromkeys(key[position] for key in schema.keys)),
+            )
+            for position, name in enumerate(trained)
+        }
 
-def _find_sources(
-    stack: Stack, options: ReadingOptions, name: str, sources: list[str]
-) -> list[str]:
-    """The columns that training joined into one, or else that one."""
-    absent = [own for own in sources if not _present(stack, options, own)]
-    if sources and not absent:
-        return stack.find_all(sources, "--targets")
-    if name not in sources and _present(stack, options, name):
-        return [stack.find(name, "--targets")]
-    if len(absent) < len(sources):
-        stack.notes.append(f"without {listed(absent)}, the rows' targets are unknown")
-    return []
-
-
-def _find_factors(
-    stack: Stack, schema: Schema, options: ReadingOptions
-) -> dict[str, Column] | None:
-    """The columns that made the training contexts, or None if the table lacks them."""
-    trained, keys = schema.context_columns, schema.keys
-    if not trained:
-        if len(keys[0]) == len(schema.target_columns):
-            return {}
-        tables = list(dict.fromkeys(key[0] for key in keys))
-        if len(options.context) == 1:
-            column = stack.text(stack.find(options.context[0], "--context"))
-            return {FILE: _as_trained(stack, options.context[0], column, tables)}
+    def _find_tables(self) -> dict[str, Column] | None:
+        """Where training's tables were its contexts: the table that each row belongs with."""
+        stack, given = self.stack, self.options.context
+        tables = list(dict.fromkeys(key[0] for key in self.schema.keys))
+        if len(given) == 1:
+            column = stack.text(stack.find(given[0], "--context"))
+            return {FILE: self._as_trained(given[0], column, tables)}
         if stack.unnamed or set(tables).isdisjoint(stack.tables):
             return None
-        return {FILE: _as_trained(stack, FILE, stack.origins(), tables)}
-    targets = {name.casefold() for name in schema.target_columns}
-    given = stack.find_all(options.context, "--context")
-    given = [name for name in given if name.casefold() not in targets]
-    if {name.casefold() for name in given} not in (set(), {name.casefold() for name in trained}):
-        raise InputError(f"--context must name the columns that training had: {listed(trained)}")
-    absent = [name for name in trained if not _present(stack, options, name)]
-    if len(stack.tables) > 1 and FILE in absent:
-        absent.remove(FILE)
-    if absent and not given:
-        if len(absent) < len(trained):
-            stack.notes.append(f"without {listed(absent)}, the rows' contexts are unknown")
-        return None
-    return {
-        name: _as_trained(
-            stack,
-            name,
-            stack.values(stack.find(name, "--context")).without(schema.markers),
-            list(dict.fromkeys(key[position] for key in keys)),
-        )
-        for position, name in enumerate(trained)
-    }
+        return {FILE: self._as_trained(FILE, stack.origins(), tables)}

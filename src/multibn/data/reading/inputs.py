@@ -15,7 +15,7 @@ from multibn.data.reading.keywords import ReadingOptions
 from multibn.data.reading.matrices import refuse_matrix
 from multibn.data.reading.orientation import looks_transposed
 from multibn.data.schema import SHARED
-from multibn.errors import InputError
+from multibn.errors import InputError, Message, Option
 from multibn.limits import MAX_CONTEXTS
 from multibn.names import listed, match_name
 from multibn.tables.column import Column
@@ -63,7 +63,7 @@ def _short_names(sources: list[Any]) -> list[str]:
     }
     # Two files that differ only in their compression keep it in their names.
     bare = Counter(map(uncompressed, set(paths.values())))
-    paths |= {at: uncompressed(own) for at, own in paths.items() if bare[uncompressed(own)] == 1}
+    paths |= {at: uncompressed(path) for at, path in paths.items() if bare[uncompressed(path)] == 1}
     if len(sources) == 1 and paths:
         return [spell(paths[0].stem) or "1"]
     common = os.path.commonpath([path.parent for path in paths.values()] or [Path()])
@@ -102,10 +102,9 @@ def open_tables(
             )
         refuse_matrix(table)
         if not options.transpose and looks_transposed(table):
-            table.notes.append(
-                f"{table.source} has {len(table.cells):,} columns and {len(table):,} named "
-                "rows: if the rows are the variables, pass --transpose"
-            )
+            finding = f" has {len(table.cells):,} columns and {len(table):,} named rows: "
+            advice = Message("if the rows are the variables, pass ", Option("transpose", True))
+            table.notes.append(Message(table.source, finding, advice))
         _drop_row_names(table)
         add_index(table)
         old_names |= dict.fromkeys(table.cells)
@@ -124,10 +123,8 @@ def open_tables(
 def _drop_row_names(table: Table) -> None:
     if "" in table.cells:
         if len(table.column("").labels) < len(table):
-            table.notes.append(
-                f"the first column of {table.source} has no name, so it is left out as row names, "
-                "although its values repeat"
-            )
+            finding = " has no name, so it is left out as row names, although its values repeat"
+            table.notes.append(Message("the first column of ", table.source, finding))
         del table.cells[""]
 
 
@@ -138,8 +135,10 @@ def _rename(table: Table, new_names: Mapping[str, str]) -> None:
     names = {old: new_names[old] for old in exact}
     for old, new in new_names.items():
         if old not in exact and old.casefold() in folded:
-            names |= {own: new for own in free if own.casefold() == old.casefold()}
-    name, count = Counter(names.get(own, own) for own in ["", *table.cells]).most_common(1)[0]
+            names |= {name: new for name in free if name.casefold() == old.casefold()}
+    name, count = Counter(names.get(column, column) for column in ["", *table.cells]).most_common(
+        1
+    )[0]
     if count > 1:
         raise InputError(f"--rename would give {table.source} {count} columns called {name!r}")
     table.rename(names)
@@ -190,8 +189,8 @@ def add_design(
 
 
 def _add_cell(table: Table, name: str, label: str) -> None:
-    for own in [own for own in table.cells if own.casefold() == name.casefold()]:
-        if {*map(plain, Column.of(table.cells.pop(own)).labels)} - {plain(label)}:
+    for other in [other for other in table.cells if other.casefold() == name.casefold()]:
+        if {*map(plain, Column.of(table.cells.pop(other)).labels)} - {plain(label)}:
             raise InputError(
                 f"--design and {table.source} both have a column {name!r}, with different values: "
                 "rename one"

@@ -5,13 +5,13 @@ import numpy as np
 from multibn.arrays import Floats
 from multibn.errors import InputError
 from multibn.tables.column import Column
-from multibn.tables.spelling import MARKERS, NOT_AVAILABLE, is_number
+from multibn.tables.spelling import MISSING_LABELS, is_number
 from multibn.tables.table import Table
 
 _MOST_EXTRAS = 4  # Rows or columns beside the matrix: its labels, and such as n, mean and SD.
 _CORNER = 8
 _FEWEST_VALUES = 4
-_BLANKS = {"", "-", "–", "—", *NOT_AVAILABLE, *MARKERS}
+_BLANKS = {"", "-", "–", "—", *MISSING_LABELS}
 
 
 def refuse_matrix(table: Table) -> None:
@@ -39,26 +39,28 @@ def _square(table: Table) -> tuple[list[int], list[str], bool]:
     """The rows and columns that would be the matrix, and whether the rows' labels say so."""
     names = list(table.cells)
     firsts = [table.column(name) for name in names[:2]]
-    candidates = [[own.labels[code] for code in own.codes] for own in firsts]
+    candidates = [[column.labels[code] for code in column.codes] for column in firsts]
     for labels in [*candidates, [*map(str, table.index)]]:
         rows = {label: row for row, label in enumerate(labels) if label in table.cells}
         if len(rows) >= max(2, len(names) - _MOST_EXTRAS) and not any(map(is_number, rows)):
             return list(rows.values()), list(rows), True
     fits = len(names) - len(table) in (0, 1)
-    return list(range(len(table))), names[-len(table) :] * fits, False
+    return list(range(len(table))), names[-len(table) :] if fits else [], False
 
 
 def _numbers(column: Column) -> Floats:
     """A blank is NaN, and a word infinite."""
     labels = [label.replace(",", ".") for label in column.labels]
-    numbers = [own if is_number(own) else "nan" if own in _BLANKS else "inf" for own in labels]
+    numbers = [
+        label if is_number(label) else "nan" if label in _BLANKS else "inf" for label in labels
+    ]
     return np.array(numbers, dtype=float)[column.codes]
 
 
 def _is_symmetric(matrix: Floats) -> bool:
     if np.isinf(matrix).any():
         return False
-    upper, lower = (own[np.triu_indices(len(matrix), 1)] for own in (matrix, matrix.T))
+    upper, lower = (side[np.triu_indices(len(matrix), 1)] for side in (matrix, matrix.T))
     if np.isnan(upper).all() or np.isnan(lower).all():
         return not (np.isnan(upper) & np.isnan(lower)).any()
     return np.allclose(upper, lower, rtol=1e-6, atol=0, equal_nan=True)

@@ -1,11 +1,11 @@
-"""Which column plays which part."""
+"""Which column has which role."""
 
 from dataclasses import dataclass
 
 from multibn.data.reading.keywords import ReadingOptions
 from multibn.data.reading.stack import Stack
 from multibn.data.schema import Series
-from multibn.errors import InputError
+from multibn.errors import InputError, Option, any_of
 from multibn.limits import MAX_VARIABLES
 from multibn.names import listed
 
@@ -77,15 +77,18 @@ def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
             variables.append(name)
     _check_count(stack, variables, options)
     if idle := [name for name in stack.design if name not in taken and name not in selectors]:
-        stack.notes.append(
-            f"no option names {listed(idle)} of --design: use --context, --targets or --ignore"
+        stack.note(
+            f"no option names {listed(idle)} of ",
+            Option("design"),
+            ": use ",
+            any_of("context", "targets", "ignore"),
         )
     cuts = {stack.find(name, "--cuts"): points for name, points in options.cuts.items()}
     if strays := sorted(cuts.keys() - set(variables)):
         raise InputError(f"--cuts names {listed(strays)}, but only variables can be cut")
     continuous = stack.find_all(options.continuous, "--continuous")
     discrete = stack.find_all(options.discrete, "--discrete")
-    states = {stack.find(name, "--states"): own for name, own in options.states.items()}
+    states = {stack.find(name, "--states"): labels for name, labels in options.states.items()}
     if both := [name for name in states if name in continuous or name in cuts]:
         raise InputError(f"--states names {listed(both)}, and so does --continuous or --cuts")
     discrete += [name for name in states if name not in discrete]
@@ -108,22 +111,19 @@ def _numbered(stack: Stack, variables: list[str], taken: dict[str, str]) -> list
     names = [name for name in stack.names if name not in {*targets, *stack.design}]
     numbered = [name for name in names if name in variables or name not in apart]
     if any(name not in variables for name in names[: len(variables)]):
-        stack.notes.append(
-            f"--target-positions counts from 1 along {listed(numbered, 20)}: check that the "
-            "numbers do too"
-        )
+        finding = f" counts from 1 along {listed(numbered, 20)}: check that the numbers do too"
+        stack.note(Option("target_positions", True), finding)
     return numbered
 
 
 def _check_count(stack: Stack, variables: list[str], options: ReadingOptions) -> None:
-    lags, sideways = options.lags, len(variables) > stack.size and not options.transpose
-    if (count := len(variables) * (1 + lags)) > MAX_VARIABLES:
+    if (count := len(variables) * (1 + options.lags)) > MAX_VARIABLES:
+        with_lags = ", counting their lags," if options.lags else ""
+        advice = "choose some with --variables"
+        if len(variables) > stack.size and not options.transpose:
+            advice += ", or pass --transpose if they are observations"
         raise InputError(
-            f"{count:,} variables{', counting their lags,' * (lags > 0)} are over the limit of "
-            f"{MAX_VARIABLES:,}: "
-            "choose some with --variables"
-            + ", or pass --transpose if they are observations"
-            * sideways
+            f"{count:,} variables{with_lags} are over the limit of {MAX_VARIABLES:,}: {advice}"
         )
     if not variables:
         raise InputError(f"no column of {stack.source} is left to be a variable")

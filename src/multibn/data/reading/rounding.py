@@ -23,7 +23,7 @@ def merged_levels(column: Column) -> Column:
     ['0.3', '0', '1']
     """
     labels = column.labels
-    if len(labels) > _MOST_LABELS or all(len(label) < _LONG for label in labels):
+    if len(labels) > _MOST_LABELS or max(map(len, labels), default=0) < _LONG:
         return column
     runs: list[list[str]] = []
     for label in sorted(filter(is_number, labels), key=float):
@@ -43,11 +43,11 @@ def nearest_level(label: str, levels: Iterable[str]) -> str | None:
     """The level that a new row's label differs from only by rounding, if there is one."""
     if not is_number(label):
         return None
-    return next((own for own in filter(is_number, levels) if _is_near(own, label)), None)
+    return next((level for level in filter(is_number, levels) if _is_near(level, label)), None)
 
 
 def flattened(numbers: Floats) -> Floats:
-    """One number throughout, if rounding is all that they vary by. Gaps stay."""
+    """Make the numbers equal if they differ only by rounding. Missing values stay missing."""
     for part in (numbers[:8], numbers):  # The first few mostly settle it.
         seen = part[~np.isnan(part)]
         if not _are_one(seen):

@@ -13,12 +13,19 @@ from multibn.data.reading.inputs import Tables, add_design, name_sources, open_t
 from multibn.data.reading.keywords import ReadingOptions
 from multibn.data.reading.missing import MissingValues
 from multibn.data.schema import Schema
-from multibn.errors import InputError
+from multibn.errors import InputError, Message, Option
 from multibn.limits import MAX_ROWS
 from multibn.names import match_name
 from multibn.tables.column import Column
-from multibn.tables.numerals import respell_numbers
-from multibn.tables.spelling import MARKERS, NOT_AVAILABLE, identity, in_order, is_number
+from multibn.tables.numerals import has_numerals, respell_numbers
+from multibn.tables.spelling import (
+    MARKERS,
+    MISSING_LABELS,
+    NOT_AVAILABLE,
+    identity,
+    in_order,
+    is_number,
+)
 from multibn.tables.table import Table
 
 FILE = "file"
@@ -27,8 +34,8 @@ FILE = "file"
 MAX_LEVELS = 32
 """A column with more numbers than this is a measurement."""
 
-_GAPS = NOT_AVAILABLE | MARKERS
 _HEAD = 256
+_TRUTH_VALUES = frozenset({"true", "false", "1", "0", ""})
 
 
 class Stack:
@@ -49,6 +56,12 @@ class Stack:
         self.annotations = set(self.names).difference(
             *(table.cells.keys() - table.annotations for table in self.tables.values())
         )
+        self.categorical = {
+            name
+            for table in self.tables.values()
+            for name, cells in table.cells.items()
+            if isinstance(cells, pd.Categorical)
+        }
         self.markers: set[str] = set()  # Those that have been found among numbers.
         self.size = sum(map(len, self.tables.values()))
         self.all_rows = self.size
@@ -56,24 +69,34 @@ class Stack:
             raise InputError(f"{self.size:,} rows are over the limit of {MAX_ROWS:,}")
         self.missing = MissingValues(options.missing, self.names)
         if trained:
-            own = {
-                self.find(k, "--missing"): v for k, v in trained.missing_in.items() if self.has(k)
+            in_columns = {
+                self.find(name, "--missing"): values
+                for name, values in trained.missing_in.items()
+                if self.has(name)
             }
-            self.missing.adopt(trained.missing, own)
+            self.missing.adopt(trained.missing, in_columns)
         self._kept: Bools | Ints | None = None
         if options.where and self.size:
             self._kept = self._select(options.where)
             self.size = int(self._kept.sum())
 
+    def note(self, *parts: str | Option) -> None:
+        """Tell the user something about how the tables were read."""
+        self.notes.append(Message(*parts))
+
+    def all_notes(self) -> list[str]:
+        """Call this last, when every value that `missing` names has had its chance to occur."""
+        return list(dict.fromkeys([*self.notes, *self.missing.unmet()]))
+
     def keep(self, rows: Bools) -> Bools:
-        """Give these of all the rows from now on. Return those given so far."""
+        """Narrow the stack to these of the tables' rows, and return those that it had before."""
         before = np.zeros(self.all_rows, bool)
         before[... if self._kept is None else self._kept] = True
         self._kept, self.size = rows, int(rows.sum())
         return before
 
     def repeat(self, rows: Ints) -> None:
-        """Give the kept rows at these positions from now on, in that order."""
+        """Replace the kept rows by those at these positions among them, which may repeat."""
         self._kept = rows if self._kept is None else self._positions()[rows]
         self.size = len(rows)
 
@@ -87,7 +110,7 @@ class Stack:
 
     @property
     def index(self) -> pd.Index:
-        """A single table's own labels for the rows, and otherwise their positions."""
+        """The labels of a single table's rows, or else their positions."""
         first, *others = self.tables.values()
         index = pd.RangeIndex(sum(map(len, self.tables.values()))) if others else first.index
         return index if self._kept is None else index[self._kept]
@@ -103,7 +126,9 @@ class Stack:
         return list(dict.fromkeys(self.find(part.strip(), option) for part in parts))
 
     def has(self, name: str) -> bool:
-        return name in self.names or any(own.casefold() == name.casefold() for own in self.names)
+        return name in self.names or any(
+            other.casefold() == name.casefold() for other in self.names
+        )
 
     def origins(self) -> Column:
         """The name of each row's table."""
@@ -127,17 +152,14 @@ class Stack:
     def column(self, name: str) -> Column:
         """As `values`, but NA and the other markers are missing if the rest are numbers."""
         column = self.values(name)
-        if _GAPS.isdisjoint(column.labels):
+        if MISSING_LABELS.isdisjoint(column.labels):
             return column
-        others = [label for label in column.labels if label and label not in _GAPS]
+        others = [label for label in column.labels if label and label not in MISSING_LABELS]
         if not all(map(is_number, others)):
             return column
-        gaps = _GAPS if others else NOT_AVAILABLE
-        self.markers |= MARKERS & gaps.intersection(column.labels)
-        return column.without(gaps)
-
-    def is_categorical(self, name: str) -> bool:
-        return any(isinstance(own.cells.get(name), pd.Categorical) for own in self.tables.values())
+        missing = MISSING_LABELS if others else NOT_AVAILABLE
+        self.markers |= MARKERS & missing.intersection(column.labels)
+        return column.without(missing)
 
     def measurements(self, name: str, *, as_written: bool) -> Floats | None:
         """A short cut past `column` for many different, plainly written numbers.
@@ -145,18 +167,20 @@ class Stack:
         A float32 has other digits as a float64 than `as_written`, which matters at a cut point.
         """
         tables = self.tables.values()
-        if self.is_categorical(name) or any(
-            own.semicolons or name not in own.cells for own in tables
+        if name in self.categorical or any(
+            table.semicolons or name not in table.cells for table in tables
         ):
             return None
         arrays = [table.array(name) for table in tables]
-        if as_written and any(own.dtype.kind == "f" and own.dtype.itemsize < 8 for own in arrays):
+        if as_written and any(
+            cells.dtype.kind == "f" and cells.dtype.itemsize < 8 for cells in arrays
+        ):
             return None
-        heads = [_parse_floats(own[:_HEAD], set()) for own in arrays]
+        heads = [_parse_floats(cells[:_HEAD], set()) for cells in arrays]
         if any(head is None for head in heads) or not any(map(_looks_measured, heads)):
             return None
         markers: set[str] = set()
-        parts = [part for own in arrays if (part := _parse_floats(own, markers)) is not None]
+        parts = [part for cells in arrays if (part := _parse_floats(cells, markers)) is not None]
         if len(parts) < len(arrays):
             return None
         numbers = np.concatenate(parts)
@@ -200,7 +224,9 @@ class Stack:
 
     def _respelled(self, table: Table, name: str) -> Column:
         column = self._part(table, name)
-        place = f"column {name!r} of {table.source}"
+        if not has_numerals(column.labels):
+            return column
+        place = Message(f"column {name!r} of ", table.source)
         column = column.relabel(respell_numbers(column.labels, place, table.semicolons, self.notes))
         return self._without_missing(name, column)
 
@@ -219,15 +245,16 @@ class Stack:
 
 
 def _merge_booleans(column: Column) -> Column:
+    """Give TRUE, True and 1 one spelling, in a column that holds nothing but truth values."""
     labels = column.labels
-    if any(identity(label) not in ("1", "0", "") for label in labels):
+    if not _TRUTH_VALUES.issuperset(map(str.lower, labels)):
         return column
     spelling = {identity(label): label for label in sorted(labels, reverse=True)}
     return column.relabel([spelling[identity(label)] for label in labels])
 
 
 def has_over(numbers: Floats, count: int) -> bool:
-    """Are there more than so many different numbers? The first few mostly settle it."""
+    """Whether there are more than `count` distinct numbers. The first few usually settle it."""
     parts = numbers[: 2 * count + 8], numbers
     return any(np.count_nonzero(~np.isnan(np.unique(part))) > count for part in parts)
 
@@ -237,10 +264,10 @@ def _looks_measured(head: Any) -> bool:
 
 
 def _parse_floats(cells: Any, markers: set[str]) -> Floats | None:
-    """Add to `markers` the spellings of the gaps among the numbers."""
+    """Add to `markers` the spellings of the missing values among the numbers."""
     if isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.type is str:
         texts = cells.__arrow_array__()
-        blank = pc.is_in(texts, pa.array(["", *_GAPS]))
+        blank = pc.is_in(texts, pa.array(["", *MISSING_LABELS]))
         try:
             numbers = pc.if_else(blank, None, texts).cast(pa.float64()).to_numpy()
         except ValueError:

@@ -1,18 +1,14 @@
 """Columns of targets that hold no names: flags named for a variable, or positions."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection
 
 from multibn.data.reading.stack import Stack
-from multibn.data.reading.variables import Values
 from multibn.errors import InputError
-from multibn.names import listed
 from multibn.tables.column import Column
 from multibn.tables.spelling import identity
 
 _BREAKS = re.compile(r"[\W_]|(?<=[a-z])(?=[A-Z])")
-_DONE = r"do|ko|kd|int|target(ed)?|interven(ed|tion)|perturb(ed)?|knock_?(out|down)"
-_says_done = re.compile(rf"({_DONE})[\W_].+|.+[\W_]({_DONE})", re.IGNORECASE).fullmatch
 _FLAGS = {"0": False, "no": False, "1": True, "yes": True}
 
 
@@ -23,11 +19,13 @@ def flagged_variable(name: str, known: Collection[str]) -> str | None:
     ['A', 'p.Raf', None]
     """
     breaks = list(_BREAKS.finditer(name))
-    parts = [name[: own.start()] for own in breaks]
-    parts += [whole[own.end() :] for own in breaks for whole in (name, name.rstrip(")]"))]
+    parts = [name[: match.start()] for match in breaks]
+    parts += [whole[match.end() :] for match in breaks for whole in (name, name.rstrip(")]"))]
     for fold in (str, str.casefold):
         wanted = set(map(fold, parts))
-        if found := sorted((own for own in known if fold(own) in wanted), key=len, reverse=True):
+        if found := sorted(
+            (other for other in known if fold(other) in wanted), key=len, reverse=True
+        ):
             return found[0] if len(found) == 1 or len(found[0]) > len(found[1]) else None
     return None
 
@@ -44,20 +42,7 @@ def from_flags(stack: Stack, name: str, column: Column, variable: str) -> Column
             f"{stack.place(column.first_row(''))}: column {name!r} is empty, so it is unknown "
             f"whether {variable!r} is a target: fill it in, or drop such rows with --where"
         )
-    return column.relabel([variable if own else "" for own in up])
-
-
-def doubtful_flags(values: Mapping[str, Values]) -> Iterator[str]:
-    flags = [
-        name
-        for name, own in values.items()
-        if _says_done(name)
-        and isinstance(own, Column)
-        and are_flags(own)
-        and flagged_variable(name, values)
-    ]
-    if flags:
-        yield f"{listed(flags)} look like flags of interventions: if so, pass each to --targets"
+    return column.relabel([variable if flag else "" for flag in up])
 
 
 def by_position(names: list[str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from multibn.data.reading.stack import Stack
 from multibn.data.reading.target_columns import are_flags, flagged_variable, from_flags
-from multibn.errors import InputError
+from multibn.errors import InputError, Option
 from multibn.names import listed, match_name
 from multibn.tables.column import Column
 from multibn.tables.spelling import NOT_AVAILABLE, plain
@@ -39,7 +39,7 @@ def read_interventions(
     control: Sequence[str],
     aliases: Mapping[str, str],
 ) -> Interventions:
-    """Join the `sources` into one column, called `name` unless it is one of the table's own.
+    """Join the `sources` into one column, called `name` unless the table already has it whole.
 
     `known` holds the variables and the unmeasured treatments, and `aliases` other names for them.
     """
@@ -51,7 +51,7 @@ def read_interventions(
     for source in sources[1:]:
         other, added, _ = _read_column(stack, source, known, control, aliases)
         codes, pairs = pd.factorize(column.codes.astype(np.int64) * len(added) + other.codes)
-        parsed = [_joined(parsed[own // len(added)] + added[own % len(added)]) for own in pairs]
+        parsed = [_joined(parsed[pair // len(added)] + added[pair % len(added)]) for pair in pairs]
         column = Column([*map(str, pairs)], codes)
     labels = [";".join(f"{k}={v}" if v else k for k, v in settings) for settings in parsed]
     settings = dict(zip(labels, parsed, strict=True))
@@ -68,14 +68,13 @@ def _joined(settings: Settings) -> Settings:
 def _cells(stack: Stack, name: str) -> Column:
     for table in stack.tables.values():
         if name not in table.cells:
-            stack.notes.append(
-                f"{table.source} has no column {name!r}, so its rows have no targets"
-            )
+            stack.note(table.source, f" has no column {name!r}, so its rows have no targets")
             table.add_constant(name, "")
         elif table.hides_errors and name not in stack.design and "" in table.column(name).labels:
-            stack.notes.append(
-                f"{table.source}: empty cells in column {name!r} are read as no target, and in "
-                ".xls so are errors such as #N/A: save it as .xlsx to have those refused"
+            stack.note(
+                table.source,
+                f": empty cells in column {name!r} are read as no target, and in "
+                ".xls so are errors such as #N/A: save it as .xlsx to have those refused",
             )
     if cause := stack.first_unknown(name):
         raise InputError(
@@ -84,9 +83,11 @@ def _cells(stack: Stack, name: str) -> Column:
         )
     column = stack.text(name)
     if hidden := sorted(stack.missing.met.get(name, set()) - {""}):
-        stack.notes.append(
-            f"--missing makes {listed(hidden)} in column {name!r} mean no target: if the target "
-            "is unknown there, drop those rows with --where"
+        stack.note(
+            Option("missing"),
+            f" makes {listed(hidden)} in column {name!r} mean no target: if the target is unknown "
+            "there, drop those rows with ",
+            Option("where"),
         )
     return column
 
@@ -114,7 +115,7 @@ def _read_column(
     controls = {"", *(plain(label).casefold() for label in control)}
     for label in sorted(NOT_AVAILABLE.intersection(column.labels).difference(known)):
         if label.casefold() not in controls:
-            stack.notes.append(f"{label!r} in column {name!r} is read as no target")
+            stack.note(f"{label!r} in column {name!r} is read as no target")
             controls.add(label.casefold())
     parsed = []
     for label in column.labels:
@@ -136,11 +137,13 @@ def _advice(column: Column, variables: int, by_position: bool) -> str:
             "targets are variables, joined by ';'; name a label for no target with --control, and "
             "a treatment with --unmeasured"
         )
-    flags = "; a column of flags must be named for its variable, as do_A is" * are_flags(column)
-    return (
+    advice = (
         "the numbers look like column positions, which --target-positions reads from 1, with 0 "
-        f"for no target; otherwise see --control and --unmeasured{flags}"
+        "for no target; otherwise see --control and --unmeasured"
     )
+    if are_flags(column):
+        advice += "; a column of flags must be named for its variable, as do_A is"
+    return advice
 
 
 def _parse(

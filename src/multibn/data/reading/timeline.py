@@ -46,7 +46,7 @@ def lay_out(stack: Stack, series: Series) -> Timeline | None:
     order = np.argsort(groups, kind="stable") if times is None else np.lexsort((times, groups))
     joined = np.diff(groups[order]) == 0
     if times is not None:
-        joined, series = _without_gaps(stack, order, joined, np.diff(times[order]), series)
+        joined, series = _one_step_apart(stack, order, joined, np.diff(times[order]), series)
     steps, place = np.empty((2, len(order)), np.int64)
     steps[order], place[order] = np.cumsum([0, *(2 - joined)]), np.arange(len(order))
     earlier = order[np.maximum(place - np.c_[1 : series.lags + 1], 0)]
@@ -85,7 +85,7 @@ def _renumbered(numbers: Ints) -> Ints:
     return np.unique(numbers, return_inverse=True)[1]
 
 
-def _without_gaps(
+def _one_step_apart(
     stack: Stack, order: Ints, joined: Bools, elapsed: Floats, series: Series
 ) -> tuple[Bools, Series]:
     """Which neighbours in the order are one step apart. A step is the usual shortest time."""
@@ -98,10 +98,11 @@ def _without_gaps(
         return joined, series
     step = series.step or float(np.quantile(elapsed[joined], 0.1, method="lower"))
     regular = joined & (abs(elapsed / step - 1) < 0.5)
-    if series.lags and len(gaps := np.flatnonzero(joined & ~regular)):
-        stack.notes.append(
-            f"{series.time!r} does not advance by one step in {len(gaps):,} places, first at "
-            f"{stack.place(order[gaps[0] + 1])}: no rows are paired across them"
+    if series.lags and len(breaks := np.flatnonzero(joined & ~regular)):
+        stack.note(
+            f"{series.time!r} does not advance by one step in {len(breaks):,} places, first at ",
+            stack.place(order[breaks[0] + 1]),
+            ": no rows are paired across them",
         )
     return regular, replace(series, step=step)
 
@@ -119,4 +120,7 @@ def earlier_values(
 ) -> dict[str, Values]:
     if timeline is None:
         return {}
-    return {own: take(values[name], timeline.earlier[lag - 1]) for own, (name, lag) in past.items()}
+    return {
+        lagged: take(values[name], timeline.earlier[lag - 1])
+        for lagged, (name, lag) in past.items()
+    }

@@ -10,10 +10,10 @@ from multibn.arrays import Bools, Floats, Ints
 from multibn.data.binning import quantile_cuts
 from multibn.data.reading.rounding import flattened, merged_levels
 from multibn.data.reading.stack import MAX_LEVELS, Stack, has_over
-from multibn.errors import InputError
+from multibn.errors import InputError, Message, Option
 from multibn.limits import MAX_STATES
 from multibn.tables.column import Column
-from multibn.tables.spelling import MARKERS, NOT_AVAILABLE, identity, in_order, is_number
+from multibn.tables.spelling import MISSING_LABELS, identity, in_order, is_number
 
 Values = Column | Floats
 """Numbers are kept as such when they are many. NaN is then a missing value."""
@@ -33,30 +33,35 @@ def load_values(stack: Stack, name: str, bins: int | None, numeric: bool) -> Val
     column = merged_levels(stack.column(name))
     words = [label for label in column.labels if label and not is_number(label)]
     count = len(column.labels) - len(words) - ("" in column.labels)
-    as_floats = numeric or (count > (bins or MAX_LEVELS) and not stack.is_categorical(name))
+    as_floats = numeric or (count > (bins or MAX_LEVELS) and name not in stack.categorical)
     if not words:
         return flattened(column.numbers()) if as_floats else column
-    if count <= len(words) and _are_quantities(column) and not stack.is_categorical(name):
-        finding = f"{stack.place(column.first_row(words[0]))}: column {name!r} has {words[0]!r}"
+    if count <= len(words) and name not in stack.categorical and _are_quantities(column):
+        finding = Message(
+            stack.place(column.first_row(words[0])), f": column {name!r} has {words[0]!r}"
+        )
         advice = "if it is a measurement, save it as plain numbers with one kind of decimal mark"
         if numeric or _are_identifiers(len(column.labels), stack.size):
             raise InputError(f"{finding}: {advice}, or else leave it out with --ignore")
-        stack.notes.append(f"{finding}, so its values are states without an order: {advice}")
+        stack.note(finding, f", so its values are states without an order: {advice}")
     if numeric or count > len(words):
         word = min(words[:100], key=column.first_row)
-        stray = f"{stack.place(column.first_row(word))}: column {name!r} has {word!r} among numbers"
-        advice = "name it with --missing if it is a missing value"
+        finding = Message(
+            stack.place(column.first_row(word)), f": column {name!r} has {word!r} among numbers"
+        )
+        advice = Message("name it with ", Option("missing"), " if it is a missing value")
         if len(words) == 1 and np.flatnonzero(column.holds(words)).tolist() == [0]:
-            advice += ", and delete the row if it holds units"
+            advice = Message(advice, ", and delete the row if it holds units")
         if as_floats or are_measurements([*filter(is_number, column.labels)], stack.size):
-            raise InputError(f"{stray}: mend it, or {advice}")
-        stack.notes.append(f"{stray}, so it is a state: {advice}")
+            raise InputError(f"{finding}: mend it, or {advice}")
+        stack.note(finding, ", so it is a state: ", advice)
     if _are_identifiers(len(column.labels), stack.size):
+        advice = "leave it out with --ignore"
+        if name == next(iter(stack.names)):
+            advice += ", or pass --transpose if it names the variables"
         raise InputError(
             f"column {name!r} has another value in nearly every row, like a name or a date: "
-            "leave it out with --ignore"
-            + ", or pass --transpose if it names the variables"
-            * (name == next(iter(stack.names)))
+            f"{advice}"
         )
     return column
 
@@ -88,17 +93,24 @@ def as_numbers(values: Values) -> Floats:
     return values.numbers() if isinstance(values, Column) else values
 
 
+def needs_bins(values: Values, bins: int | None) -> bool:
+    return bins is not None and not isinstance(values, Column) and has_over(values, bins)
+
+
 def infer_cuts(values: Values, bins: int | None) -> list[float] | None:
     """Quantiles, if there are more numbers than bins."""
-    if isinstance(values, Column) or not bins or not has_over(values, bins):
+    if bins is None or not needs_bins(values, bins):
         return None
+    values = as_numbers(values)
     return quantile_cuts(values[~np.isnan(values)], bins)
 
 
 def infer_states(name: str, values: Values, declared: Sequence[str] = ()) -> list[str]:
     seen = as_column(values).labels
     known = set(map(identity, seen)) if declared else set()
-    states = in_order({*seen, *(own for own in declared if identity(own) not in known)} - {""})
+    states = in_order(
+        {*seen, *(state for state in declared if identity(state) not in known)} - {""}
+    )
     if len(states) > MAX_STATES:
         raise InputError(
             f"column {name!r} has {len(states):,} states, over the limit of {MAX_STATES}: "
@@ -118,7 +130,7 @@ def _are_identifiers(count: int, rows: int) -> bool:
 
 def _are_quantities(column: Column) -> bool:
     """Whether the labels are many numbers that a unit or their marks keep from being read."""
-    labels = [label for label in column.labels if label and label not in NOT_AVAILABLE | MARKERS]
+    labels = [label for label in column.labels if label and label not in MISSING_LABELS]
     if len(labels) <= _MOST_LEVELS_WITH_UNITS or not all(map(_is_quantity, labels)):
         return False
     return len({match[1] for match in map(_is_quantity, labels) if match} - {None}) <= 1
@@ -126,14 +138,14 @@ def _are_quantities(column: Column) -> bool:
 
 def complete_rows(values: Mapping[str, Values]) -> Bools | None:
     """The rows without missing values, or None for all."""
-    missing = [own for own in map(missing_rows, values.values()) if own is not None]
+    missing = [rows for rows in map(missing_rows, values.values()) if rows is not None]
     return ~reduce(np.logical_or, missing) if missing else None
 
 
-def tally_gaps(values: Mapping[str, Values]) -> str:
-    missing = {name: missing_rows(own) for name, own in values.items()}
-    counts = {name: int(own.sum()) for name, own in missing.items() if own is not None}
+def tally_missing(values: Mapping[str, Values]) -> str:
+    """How many values are missing in which columns, the worst first."""
+    missing = {name: missing_rows(column) for name, column in values.items()}
+    counts = {name: int(rows.sum()) for name, rows in missing.items() if rows is not None}
     worst = sorted(counts, key=lambda name: (-counts[name], name))
-    return ", ".join(
-        [f"{counts[name]:,} in {name!r}" for name in worst[:20]] + ["..."] * (len(worst) > 20)
-    )
+    tally = ", ".join(f"{counts[name]:,} in {name!r}" for name in worst[:20])
+    return f"{tally}, ..." if len(worst) > 20 else tally

@@ -1,0 +1,1 @@
+"""Warnings and checks: one table of them, and the tests that it names."""
