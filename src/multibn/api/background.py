@@ -1,4 +1,4 @@
-"""`tiers` and `knowledge`, from the forms that people write into tiers and arcs."""
+"""Reading background knowledge: the options `tiers` and `knowledge`."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -28,7 +28,7 @@ class Background:
 
 
 class _Names:
-    """Finds the variables that names mean, and gathers those that mean none into one refusal."""
+    """Matches names to variables, and collects the unknown ones for a single error."""
 
     def __init__(self, variables: Collection[str]) -> None:
         self._variables = variables
@@ -42,12 +42,11 @@ class _Names:
             return str(name)
 
     def all(self, word: str) -> list[str]:
-        """A * stands for any letters."""
+        """The variables that match a name in which * is a wildcard."""
         pattern = word.casefold().replace("[", "[[]").replace("?", "[?]")
         candidates = self._variables if "*" in word else ()
-        return [own for own in candidates if fnmatchcase(own.casefold(), pattern)] or [
-            self.one(word)
-        ]
+        matches = [name for name in candidates if fnmatchcase(name.casefold(), pattern)]
+        return matches or [self.one(word)]
 
     def check(self, source: str) -> None:
         if len(self._unknown) > 1:
@@ -68,7 +67,7 @@ def read_tiers(given: Any, variables: Collection[str]) -> list[list[str]]:
     known, tiers = {name.casefold() for name in variables}, []
     for tier in given:
         if isinstance(tier, str) and tier.casefold() not in known:
-            tiers += [[*filter(None, map(str.strip, own.split(",")))] for own in tier.split(";")]
+            tiers += [[*filter(None, map(str.strip, part.split(",")))] for part in tier.split(";")]
         else:
             tiers.append(
                 [*tier] if isinstance(tier, Iterable) and not isinstance(tier, str) else [tier]
@@ -128,7 +127,7 @@ def _from_table(source: Any, names: _Names) -> Background:
 
 
 def _from_tetrad(text: str, source: str, names: _Names) -> Background:
-    """After a tier's number, * bans arcs within it, and - those that skip the next tier."""
+    """After a tier's number, * forbids arcs within it, and - arcs that skip the next tier."""
     found, section = Background(), ""
     tiers: dict[int, list[str]] = {}
     marks: dict[int, str] = {}
@@ -150,11 +149,11 @@ def _from_tetrad(text: str, source: str, names: _Names) -> Background:
             raise InputError(f"{place}: {line.strip()!r} is no tier, arc or heading of Tetrad's")
     names.check(source)
     found.tiers = _distinct([tiers[number] for number in sorted(tiers)])
-    for position, (number, own) in enumerate(zip(sorted(tiers), found.tiers, strict=True)):
+    for position, (number, members) in enumerate(zip(sorted(tiers), found.tiers, strict=True)):
         if "*" in marks[number]:
-            found.forbid += permutations(own, 2)
+            found.forbid += permutations(members, 2)
         if "-" in marks[number]:
             found.forbid += [
-                arc for later in found.tiers[position + 2 :] for arc in product(own, later)
+                arc for later in found.tiers[position + 2 :] for arc in product(members, later)
             ]
     return found

@@ -34,7 +34,7 @@ class PoolOutcome:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`p_value` is Holm's: the informative pools' smallest p, times their number, at most 1."""
+    """`p_value` is the smallest p of the informative pools, with Holm's correction over them."""
 
     p_value: float
     pools: list[PoolOutcome]
@@ -75,7 +75,7 @@ class MixtureTest:
         return Outcome(p, pools)
 
     def _on_complete_rows(self, members: list[int]) -> IndependenceTest:
-        """A table of counts has no room for gaps, so each test uses the rows that it can."""
+        """A test on the rows in which none of these variables has a missing value."""
         data = self._data
         kept = data.take(
             [
@@ -89,7 +89,7 @@ class MixtureTest:
     def __call__(
         self, X: str, Y: str, Z: Names = (), significance_level: float = 0.05, **_: object
     ) -> bool:
-        """Say whether X and Y are independent given Z, as pgmpy asks it."""
+        """Say whether X and Y are independent given Z, which is how pgmpy calls a test."""
         return self.outcome(X, Y, Z).p_value > significance_level
 
     def causal_learn(self) -> str:
@@ -156,7 +156,7 @@ def family_score(
 ) -> float:
     """Score a variable given its parents, in natural logs, on the rows where it is no hard target.
 
-    Each soft intervention on it gets a table of its own.
+    Its parameters are fitted separately under each soft intervention on it.
 
     Args:
         score: "bdeu" (the default), "bic" or "adaptive". With measurements it is "bic".
@@ -168,15 +168,11 @@ def family_score(
     variable, *others = _distinct(data, [child], parents)
     contexts = range(len(data.contexts)) if context is None else [data.context_index(context)]
     sources = [source_of(data, group) for group in regimes(data, variable, contexts)]
-    own, family = (
-        local_score.new_score(
-            score, completed(data, 0, Watch()), sources, local_score.Settings(ess, penalty)
-        ),
-        np.array([*others, variable]),
-    )
-    variables = len(data.variables)
+    settings = local_score.Settings(ess, penalty)
+    scorer = local_score.new_score(score, completed(data, 0, Watch()), sources, settings)
+    family, variables = np.array([*others, variable]), len(data.variables)
     return sum(
-        (local_score.family_score(own, at, family, variables) for at in range(len(sources))), 0.0
+        (local_score.family_score(scorer, at, family, variables) for at in range(len(sources))), 0.0
     )
 
 

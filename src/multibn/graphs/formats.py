@@ -12,14 +12,14 @@ def graphml_text(graph: nx.DiGraph) -> str:
     """Each node has a `name`, which is where igraph and Cytoscape look for it."""
     writer = nx.GraphMLWriter(_with_both_arcs(graph), named_key_ids=True)
     root = writer.xml
-    # The id "name" is taken by the graph's own name.
+    # The id "name" is taken by the graph's name.
     key = {"id": "node_name", "for": "node", "attr.name": "name", "attr.type": "string"}
     root.insert(0, Element("key", key))
     for node in root.iter("node"):
         SubElement(node, "data", key="node_name").text = node.get("id")
     for edge in root.iter("edge"):
         if edge.findtext("data[@key='directed']", "").lower() == "false":
-            # Gephi takes this in any case, and networkx refuses a file that has it in lower case.
+            # Gephi accepts any capitalisation, but networkx refuses a lower-case "false".
             edge.set("directed", "False")
     buffer = BytesIO()
     writer.dump(buffer)
@@ -27,13 +27,13 @@ def graphml_text(graph: nx.DiGraph) -> str:
 
 
 def _with_both_arcs(graph: nx.DiGraph) -> nx.DiGraph:
-    """Most tools take every edge of a file as directed, and one arc would claim a direction."""
+    """Write each undirected edge as two arcs, because most tools read every edge as directed."""
     both = graph.copy()
-    for number, (tail, head, own) in enumerate(graph.edges(data=True)):
-        if not own["directed"]:
-            back = dict(own, key=f"back{number}") if graph.is_multigraph() else dict(own)
-            if "direction_confidence" in own:
-                back["direction_confidence"] = round(1 - own["direction_confidence"], 4)
+    for number, (tail, head, edge) in enumerate(graph.edges(data=True)):
+        if not edge["directed"]:
+            back = dict(edge, key=f"back{number}") if graph.is_multigraph() else dict(edge)
+            if "direction_confidence" in edge:
+                back["direction_confidence"] = round(1 - edge["direction_confidence"], 4)
             both.add_edge(head, tail, **back)
     return both
 

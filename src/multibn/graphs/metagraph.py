@@ -21,7 +21,7 @@ def complete(contexts: int, weight: float = 1.0) -> list[Link]:
 
 
 def components(contexts: int, links: Sequence[Link]) -> list[list[int]]:
-    """Group the contexts that paths join. Groups and their members are in ascending order."""
+    """The connected components, which are in ascending order, as are their members."""
     groups = [[context] for context in range(contexts)]
     for a, b, _ in links:
         if groups[a] is not groups[b]:

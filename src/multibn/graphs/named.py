@@ -24,9 +24,9 @@ class NamedGraphs:
 
     Attributes:
         name: What messages call them.
-        complete: Whether they name everything. An edge list omits what has no edge.
+        complete: Whether every variable and context is named. An edge list omits isolated ones.
         targets: For each experiment behind a learned graph, the variables that it manipulated.
-        past: The tails that are a variable's earlier value, each with that one's name and the lag.
+        past: For each lagged variable, such as "X[t-1]", the present variable and the lag.
         matrix: Whether they were read from an adjacency matrix.
         weighted: Whether their edges were chosen by weight.
     """
@@ -58,19 +58,19 @@ class NamedGraphs:
         return list(self.graphs) == [SHARED]
 
     def transposed(self) -> "NamedGraphs":
-        graphs = {key: [(b, a, flag) for a, b, flag in own] for key, own in self.graphs.items()}
+        graphs = {key: [(b, a, flag) for a, b, flag in arcs] for key, arcs in self.graphs.items()}
         return replace(self, graphs=graphs)
 
 
 def from_networkx(graph: Any, name: str, threshold: float | None = None) -> NamedGraphs:
     edges, past, weighted = [], dict[str, tuple[str, int]](), False
-    for a, b, own in graph.edges(data=True):
-        if "weight" in own:
+    for a, b, attributes in graph.edges(data=True):
+        if "weight" in attributes:
             weighted, place = True, f"{name}: the weight from {a!r} to {b!r}"
-            if not is_edge(spell(own["weight"]), threshold, place):
+            if not is_edge(spell(attributes["weight"]), threshold, place):
                 continue
-        flag = spell(graph.is_directed() and own.get("directed", True))
-        edges.append(_edge(spell(a), spell(b), flag, spell(own.get("lag", 0)), past, name))
+        flag = spell(graph.is_directed() and attributes.get("directed", True))
+        edges.append(_edge(spell(a), spell(b), flag, spell(attributes.get("lag", 0)), past, name))
     variables = [spell(node) for node in graph]
     return NamedGraphs(name, variables, {SHARED: edges}, past=past, weighted=weighted)
 
@@ -97,7 +97,7 @@ def from_table(
 
 
 def is_bare_matrix(cells: pd.DataFrame) -> bool:
-    """Is it square, with no name in any cell?"""
+    """Whether the table is square and holds only numbers and truth values."""
     return len(cells) == len(cells.columns) and all(
         cell.lower() in TRUTH or is_numeral(cell) for cell in pd.unique(cells.to_numpy().ravel())
     )
@@ -128,7 +128,7 @@ def _from_matrix(cells: pd.DataFrame, name: str, threshold: float | None) -> Nam
 def _from_edge_list(
     columns: list[list[str]], cells: pd.DataFrame, name: str, threshold: float | None
 ) -> NamedGraphs:
-    """A row with an empty end, or too small a weight, names its variables and its context.
+    """A row with an empty end or too small a weight is no edge, but its names still count.
 
     Beside a strength, `direction` is bnlearn's share of the resamples that point the row's way.
     """
@@ -143,10 +143,8 @@ def _from_edge_list(
     ):
         if not context:
             raise InputError(f"{name}: the edge from {tail!r} to {head!r} has an empty context")
-        edges, place = (
-            graphs.setdefault(context, []),
-            f"{name}: the {key} from {tail!r} to {head!r}",
-        )
+        edges = graphs.setdefault(context, [])
+        place = f"{name}: the {key} from {tail!r} to {head!r}"
         if tail and head and (not key or is_edge(weight, threshold, place)):
             ends = (head, tail) if 0 <= share < 0.5 else (tail, head)
             edges.append(_edge(*ends, "false" if share == 0.5 else flag, lag, past, name))
@@ -158,14 +156,10 @@ def _edge(
     tail: str, head: str, flag: str, lag: str, past: dict[str, tuple[str, int]], name: str
 ) -> NamedEdge:
     """An arc from the past is always directed, and its tail is added to `past`."""
-    directed = _truth(flag, f"directed from {tail!r} to {head!r}", name)
+    if flag.lower() not in TRUTH:
+        place = f"{name}: directed from {tail!r} to {head!r}"
+        raise InputError(f"{place} must be true, false, 1 or 0, not {flag!r}")
     if not (steps := read_lag(lag, f"{name}: the lag from {tail!r} to {head!r}")):
-        return tail, head, directed
+        return tail, head, TRUTH[flag.lower()]
     past[earlier_name(tail, steps)] = tail, steps
     return earlier_name(tail, steps), head, True
-
-
-def _truth(cell: str, place: str, name: str) -> bool:
-    if cell.lower() not in TRUTH:
-        raise InputError(f"{name}: {place} must be true, false, 1 or 0, not {cell!r}")
-    return TRUTH[cell.lower()]

@@ -11,7 +11,7 @@ class Orienter:
     """A partly directed graph under construction.
 
     Attributes:
-        adjacent: For each node, the nodes that the rules may not treat as separated from it.
+        adjacent: For each node, the nodes that Meek's rules treat as adjacent to it.
         frozen: Edges, in both directions, that Meek's rules leave alone.
         skipped: Orientations that were refused because they would have closed a cycle.
     """
@@ -51,7 +51,7 @@ class Orienter:
                         changed |= self.orient(a, b)
 
     def propagate(self, a: int, b: int) -> bool:
-        """Like `orient`, and then apply Meek's rules near each new arc, where it can matter."""
+        """Like `orient`, and then apply Meek's rules to the edges that each new arc can affect."""
         if not self.orient(a, b):
             return False
         fresh = [(a, b)]
@@ -74,7 +74,7 @@ class Orienter:
         return graph
 
     def _is_compelled(self, a: int, b: int) -> bool:
-        """Does one of Meek's four rules ask for a → b?"""
+        """Whether one of Meek's four rules orients a – b as a → b."""
         parents, adjacent = self.parents, self.adjacent
         if parents[a] - adjacent[b] or self.children[a] & parents[b]:
             return True
@@ -94,7 +94,7 @@ class Orienter:
 
 
 def arcs_of(graph: Bools) -> list[Arc]:
-    """The true entries, in order."""
+    """The (row, column) of each true entry, row by row."""
     rows, columns = np.divmod(np.flatnonzero(graph), len(graph))
     return list(zip(rows.tolist(), columns.tolist(), strict=True))
 

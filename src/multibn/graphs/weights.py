@@ -10,12 +10,12 @@ from multibn.tables.spelling import is_numeral
 
 
 def number(cell: str) -> float:
-    """NaN for a cell that is no number."""
+    """The cell's number, or NaN if it is not one. A decimal comma is allowed."""
     return float(cell.replace(",", ".")) if is_numeral(cell) else math.nan
 
 
 def is_edge(cell: str, threshold: float | None, place: str) -> bool:
-    """A weight of 0 never is. Without a threshold, anything else is."""
+    """Whether the weight is not 0, and its absolute value reaches the threshold if there is one."""
     size = abs(number(cell))
     if threshold is None:
         return size != 0
@@ -28,7 +28,7 @@ def weight_column(cells: pd.DataFrame, threshold: float | None, name: str) -> st
     """The column that says which rows are edges, if any does. `cells` has lower-case names.
 
     bnlearn lists every pair with a `strength`, which is a share of resamples or else a p-value,
-    so 0 may be the weakest or the strongest. Our own strengths.csv lists only edges.
+    so 0 may be the weakest or the strongest. multibn's strengths.csv lists only edges.
     """
     if "strength" in cells and threshold is not None:
         return "strength"

@@ -1,4 +1,4 @@
-"""How an edge is drawn, and the key to it. Colour only repeats what a shape says."""
+"""How an edge is drawn, and its legend. Colour never carries a meaning that shape does not."""
 
 import math
 from collections.abc import Collection, Mapping
@@ -31,13 +31,13 @@ _HEADS = {
 
 @dataclass(frozen=True)
 class Arrow:
-    """One edge's looks.
+    """How one edge is drawn.
 
     Attributes:
-        kind: "activates", "inhibits", "unsigned" beside edges that have a sign, or "plain".
+        kind: "activates" or "inhibits". Otherwise "unsigned" if others have a sign, or "plain".
         strength, confidence: The width shows the confidence if there is one, or else the strength.
         unsure: The resamples often disagree on the direction.
-        cut: An intervention sets its head outright.
+        cut: Its head is the target of a hard intervention.
     """
 
     directed: bool
@@ -96,7 +96,7 @@ def draw_arrows(
 
 
 def arrow_key(arrows: Collection[Arrow]) -> dict[str, dict[str, Any]]:
-    """Line properties for each kind of edge that occurs, but for the plain arrow."""
+    """The legend's line properties for each kind of edge that occurs, except the plain arrow."""
     key: dict[str, dict[str, Any]] = {}
     kinds = {arrow.kind for arrow in arrows if not arrow.cut}
     for kind, text in _MEANINGS.items():
@@ -119,7 +119,7 @@ def arrow_key(arrows: Collection[Arrow]) -> dict[str, dict[str, Any]]:
 
 
 def _key_head(kind: str) -> dict[str, Any]:
-    """A legend centres its marker on the line, so this one is set off to the line's end."""
+    """A legend centres its marker on the line, so this one is shifted to the line's end."""
     corners = (11, 0) - _HEADS[kind][0]
     outline = np.vstack([corners, corners[0]])
     return {"marker": outline, "markersize": 2 * outline.max(), "markeredgewidth": 0.6}

@@ -33,7 +33,7 @@ def text_width(text: str) -> float:
 
 @contextmanager
 def any_script() -> Iterator[None]:
-    """Let text be measured without its glyphs: in SVG it is the viewer's fonts that draw it."""
+    """Silence warnings of missing glyphs, since the viewer's fonts draw the text of an SVG."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         yield

@@ -26,7 +26,7 @@ def matrix_of(
     weight: pd.Series,
     every_column: Sequence[str] = (),
 ) -> Matrix:
-    """Of a large table, the rows and columns that hold its heaviest records, in natural order.
+    """A matrix in natural order. If it is too large, the records of largest `weight` are kept.
 
     `every_column` gives the order of the columns, and adds the empty ones if there is room.
     """

@@ -9,7 +9,7 @@ _NUMBER = re.compile(r"((?:(?<![^=\s])-)?[0-9]+(?:\.[0-9]+)?)")
 
 
 def natural(names: Iterable[str]) -> list[str]:
-    """Each name once. Numbers go by value, and words keep their order, which a user may have set.
+    """The distinct names, with numbers sorted by value and words in order of first appearance.
 
     >>> natural(["low 10", "low 2", "high 1"])
     ['low 2', 'low 10', 'high 1']
@@ -27,7 +27,7 @@ def natural(names: Iterable[str]) -> list[str]:
 
 
 def in_order(table: pd.DataFrame, contexts: list[str], variables: list[str]) -> pd.DataFrame:
-    """The rows by their contexts and then their variables, each in natural order."""
+    """Sort the rows by their contexts and then their variables, each in natural order."""
     ranks: dict[str, dict[str, int]] = {}
     for names, columns in (
         (contexts, ["context", "neighbour"]),
@@ -35,4 +35,6 @@ def in_order(table: pd.DataFrame, contexts: list[str], variables: list[str]) -> 
     ):
         rank = {name: place for place, name in enumerate(natural(names))}
         ranks |= {column: rank for column in columns if column in table}
-    return table.sort_values(list(ranks), key=lambda own: own.map(ranks[own.name]), kind="stable")
+    return table.sort_values(
+        list(ranks), key=lambda cells: cells.map(ranks[cells.name]), kind="stable"
+    )

@@ -23,16 +23,14 @@ def change_matrix(changes: pd.DataFrame, reference: str | None) -> Matrix:
 
 
 def context_matrix(edges: pd.DataFrame, contexts: list[str]) -> Matrix:
-    """Edges × contexts, holding strengths. Those that vary between contexts are the last to be cut.
+    """Edges × contexts, holding strengths. A large one keeps the edges that vary most.
 
     A row is named for the edge's commonest direction, and `turned` marks a cell that has another.
     """
     rank = {name: at for at, name in enumerate(natural(sorted({*edges["from"], *edges["to"]})))}
     forward = edges["from"].map(rank) < edges["to"].map(rank)
-    first, second = (
-        edges["from"].where(forward, edges["to"]),
-        edges["to"].where(forward, edges["from"]),
-    )
+    first = edges["from"].where(forward, edges["to"])
+    second = edges["to"].where(forward, edges["from"])
     spelled = (edges["from"] + " → " + edges["to"]).where(edges["directed"], first + " – " + second)
     votes = spelled.groupby(spelled).transform("size")
     usual = spelled.loc[votes.sort_values(ascending=False, kind="stable").index]
@@ -46,7 +44,7 @@ def context_matrix(edges: pd.DataFrame, contexts: list[str]) -> Matrix:
 def variable_matrix(edges: pd.DataFrame, graphs: int) -> Matrix:
     """Parents × children, holding strengths or, of several graphs, the share that have the edge.
 
-    An undirected edge is on both sides. The best-connected variables are the last to be cut.
+    An undirected edge is on both sides. A large matrix keeps the variables with most edges.
     """
     back = edges[~edges["directed"]].rename(columns={"from": "to", "to": "from"})
     cells = _strength_cells(pd.concat([edges, back], ignore_index=True))

@@ -1,1 +1,1 @@
-"""Other programs' graph files, each told by its content and read into a networkx graph."""
+"""Other programs' graph files, each recognised by its content and read into a networkx graph."""

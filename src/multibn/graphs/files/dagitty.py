@@ -31,7 +31,7 @@ def parse_dagitty(text: str) -> nx.MultiDiGraph:
 
 
 def _nodes(tokens: deque[str], graph: nx.MultiDiGraph) -> list[str]:
-    """Take a name, or a group in braces with the edges in it, and return what it names."""
+    """Parse one name, or a group in braces with its edges, and return the names found."""
     if not tokens:
         raise InputError("it ends before its closing brace")
     token = tokens.popleft()

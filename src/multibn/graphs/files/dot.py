@@ -7,7 +7,7 @@ from multibn.graphs.files.marks import add_edge, with_labels
 
 
 def parse_dot(text: str) -> nx.MultiDiGraph:
-    """An edge means what Graphviz would draw."""
+    """Read each edge with the arrowheads that Graphviz would draw on it."""
     from pygraphviz import AGraph, DotError
 
     try:

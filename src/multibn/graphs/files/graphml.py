@@ -14,7 +14,7 @@ _KEY = {"id": "multibn_directed", "for": "edge", "attr.name": "directed", "attr.
 
 def parse_graphml(text: str) -> nx.MultiDiGraph:
     try:
-        with warnings.catch_warnings(action="ignore"):  # They are of ports and untyped keys.
+        with warnings.catch_warnings(action="ignore"):  # About ports and untyped keys.
             graph = nx.parse_graphml(_all_directed(text), force_multigraph=True)
     except (ElementTree.ParseError, nx.NetworkXError, KeyError, ValueError) as error:
         raise InputError(f"it is damaged: {error}") from None
@@ -23,7 +23,7 @@ def parse_graphml(text: str) -> nx.MultiDiGraph:
 
 
 def _all_directed(text: str) -> str:
-    """networkx refuses a mixed graph, so each undirected edge becomes an arc that says so."""
+    """networkx refuses a mixed graph, so each undirected edge becomes an arc with a flag."""
     root = ElementTree.fromstring(text.lstrip())
     for element in root.iter():
         element.tag = element.tag if element.tag.startswith("{") else _SPACE + element.tag

@@ -12,7 +12,7 @@ from multibn.errors import InputError
 def add_edge(
     graph: nx.MultiDiGraph, left: str, mark: str, right: str, /, **attributes: Any
 ) -> None:
-    """`mark` is drawn in text, as in "->", "<--" or "---"."""
+    """Add an edge whose `mark` is written like "->", "<--" or "---"."""
     if not re.fullmatch("-+>?|<-+", mark):
         raise InputError(
             f"{left!r} {mark} {right!r} allows for a hidden cause, and only arcs and undirected "
@@ -29,6 +29,6 @@ def with_labels(graph: nx.MultiDiGraph, labels: Mapping[str, str | None]) -> nx.
 
 
 def with_names(graph: nx.MultiDiGraph, names: Mapping[str, str | None]) -> nx.MultiDiGraph:
-    """The graph stays as it is unless every node has a name of its own."""
+    """Rename the nodes, but only if every node has a name and no two are the same."""
     distinct = len(set(names.values()) - {None, ""}) == len(graph)
     return nx.relabel_nodes(graph, names) if distinct else graph

@@ -1,4 +1,4 @@
-"""Telling which notation a file is in. Suffixes don't say: most of these end in .txt."""
+"""Recognising a graph file's notation from its content, since most such files end in .txt."""
 
 import re
 from collections.abc import Callable
@@ -17,7 +17,7 @@ _OPENING_LENGTH = 65_536
 _COMMENTS = r"(?:\s|(?://|#)[^\n]*|/\*.*?\*/)*+"
 _TITLE = r'\b\s*+(?:"[^"]*"|[\w.]+)?\s*\{'
 
-# Each with how its files open, its parser, and whether it must name isolated variables.
+# For each notation: how its files begin, its parser, and whether it lists isolated variables.
 _NOTATIONS: dict[str, tuple[str, Callable[[str], nx.MultiDiGraph], bool]] = {
     "GraphML": (r"\s*(?=<).*?<(\w+:)?graphml\b", parse_graphml, True),
     "DOT": (rf"{_COMMENTS}(strict\s+)?(di)?graph{_TITLE}", parse_dot, False),
@@ -28,7 +28,7 @@ _NOTATIONS: dict[str, tuple[str, Callable[[str], nx.MultiDiGraph], bool]] = {
 
 
 def open_graph(path: Path) -> tuple[nx.MultiDiGraph, bool] | None:
-    """The graph and whether it is complete, or None if the file is in none of the notations."""
+    """The graph and whether it lists every variable, or None if the notation is not known."""
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             opening = file.read(_OPENING_LENGTH)

@@ -21,10 +21,10 @@ class Distribution:
     """One variable's probabilities, in any of the forms that files give them.
 
     Attributes:
-        whole: Every cell, the last parent's state changing fastest but for the child's.
+        whole: Every cell. The child's state changes fastest, and then the last parent's.
         child_first: Whether the child's state instead changes slowest in `whole`, as in BIF.
-        rows: The parents' states, and the row that they label.
-        default: The row for the configurations that have none.
+        rows: Configurations of the parents' states, each with the child's probabilities.
+        default: The child's probabilities under every configuration that is not listed.
     """
 
     child: str
@@ -46,10 +46,10 @@ class Declarations:
             raise InputError(f"it has {len(self.variables)} variables, not 1 to {MAX_VARIABLES}")
         _refuse_repeats([name for name, _ in self.variables], "variable")
         states = dict(sorted(self.variables))
-        for name, own in states.items():
-            if not 0 < len(own) <= MAX_STATES:
-                raise InputError(f"{name!r} has {len(own)} states, not 1 to {MAX_STATES}")
-            _refuse_repeats(own, f"in {name!r}, state")
+        for name, labels in states.items():
+            if not 0 < len(labels) <= MAX_STATES:
+                raise InputError(f"{name!r} has {len(labels)} states, not 1 to {MAX_STATES}")
+            _refuse_repeats(labels, f"in {name!r}, state")
         children = [distribution.child for distribution in self.distributions]
         _refuse_repeats(children, "the table of")
         return states

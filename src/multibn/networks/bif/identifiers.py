@@ -18,7 +18,7 @@ _SIGNS = {"<=": "le", ">=": "ge", "≤": "le", "≥": "ge", "<": "lt", ">": "gt"
 
 @dataclass(frozen=True)
 class BifNames:
-    """The identifier of each variable, and of each of its states, by their own names."""
+    """The identifier of each variable, and of each of its states, by its original name."""
 
     variables: dict[str, str]
     states: dict[str, dict[str, str]]
@@ -27,12 +27,12 @@ class BifNames:
     def of(cls, states: Mapping[str, Sequence[str]]) -> BifNames:
         return cls(
             stand_ins(list(states), _bif_variable, str.lower),  # pgmpy ignores their case.
-            {name: stand_ins(own, _bif_state, str) for name, own in states.items()},
+            {name: stand_ins(labels, _bif_state, str) for name, labels in states.items()},
         )
 
     def warnings(self, binned: Collection[str], lagged: Collection[str]) -> list[str]:
-        """Bins and lags have names that are not the user's, so their stand-ins go unsaid."""
-        states = (own for name, own in self.states.items() if name not in binned)
+        """Report the names that were changed, except those that we gave to bins and lags."""
+        states = (labels for name, labels in self.states.items() if name not in binned)
         changed = {
             name: None
             for mapping in (self.variables, *states)
@@ -51,7 +51,7 @@ def _bif_variable(name: str) -> str:
     word = _bif_word(name, r"\w") or "variable"
     # pgmpy finds "table" even inside a name, and takes what follows for its numbers.
     word = re.sub(r"(table|default)(?=[\deE])", r"\1_", word)
-    return _past_keywords(f"v{word}" if word[0].isdigit() else word)
+    return _avoid_keywords(f"v{word}" if word[0].isdigit() else word)
 
 
 def _bif_state(name: str) -> str:
@@ -66,7 +66,7 @@ def _bif_state(name: str) -> str:
     for sign, spelled in _SIGNS.items():
         text = text.replace(sign, f" {spelled} ")
     word = _bif_word(text if text.strip("-") else " minus" * len(text), r"\w.-") or "state"
-    return _past_keywords(word if _WORD_START.match(word) else f"_{word}")
+    return _avoid_keywords(word if _WORD_START.match(word) else f"_{word}")
 
 
 def _bif_word(name: str, allowed: str) -> str:
@@ -75,5 +75,5 @@ def _bif_word(name: str, allowed: str) -> str:
     return "_".join(re.findall(f"[{allowed}]+", bare))
 
 
-def _past_keywords(word: str) -> str:
+def _avoid_keywords(word: str) -> str:
     return f"{word}_" if re.fullmatch(_BIF_KEYWORDS, word) else word

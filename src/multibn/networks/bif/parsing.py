@@ -1,7 +1,7 @@
 """Parsers for BIF and XMLBIF.
 
-pgmpy has readers for both, but it fills rows that a file leaves out without a word, and takes
-seconds for what takes milliseconds here.
+pgmpy has readers for both, but it silently fills in rows that a file leaves out, and it takes
+seconds where these take milliseconds.
 """
 
 import re
