@@ -62,8 +62,8 @@ def test_on_measurements_the_complete_graph_is_quadratic_discriminant_analysis(s
     scans = scans.assign(a=a, b=b + a * scans.task).drop(columns="who")
     settings = SETTINGS | {"bins": None, "subject_column": None}
     rows = measure_fmri(scans, settings, Options(smoothing=0.1, sharing=0))
-    train, test = (own.set_index("task")[["a", "b"]] for _, own in scans.groupby("run"))
-    models = [multivariate_normal(own.mean(), own.cov()) for _, own in train.groupby("task")]
+    train, test = (part.set_index("task")[["a", "b"]] for _, part in scans.groupby("run"))
+    models = [multivariate_normal(part.mean(), part.cov()) for _, part in train.groupby("task")]
     right = np.argmax([model.logpdf(test) for model in models], axis=0) == test.index
     expected = 100 * pd.Series(right).groupby(test.index).mean()
     assert rows.query("method == 'qda'").accuracy.tolist() == pytest.approx(list(expected), abs=1)
@@ -108,7 +108,7 @@ def test_sachs_has_the_recorded_blocks_and_consensus(shared):
 def test_raw_sachs_has_the_recorded_design_and_consensus(shared):
     design = pd.read_csv(shared / "data/sachs_raw/design.csv", keep_default_na=False)
     assert design.to_numpy().tolist() == [
-        [f"{name}.xls", own[0]] for name, own in WORKBOOKS.items()
+        [f"{name}.xls", target] for name, (target, _) in WORKBOOKS.items()
     ]
     arcs = np.take(sorted(PROTEINS), np.argwhere(raw_consensus())).tolist()
     assert arcs == sorted(pd.read_csv(shared / "data/sachs_raw/graph_17.csv").to_numpy().tolist())

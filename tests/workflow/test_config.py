@@ -138,10 +138,13 @@ def test_each_method_gets_its_own_options(check, root):
         "multibn.studies.rivals.peers:pgmpy_pc",
     )
     strict = {"name": "Basic", "label": "strict", "options": {"significance": "0.01"}}
-    own = {"name": takes, "label": "own", "options": {"min_gain": 5}}
-    section = {"methods": ["basic", strict, takes, lacks, own], "learner_options": {"min_gain": 2}}
+    tuned = {"name": takes, "label": "tuned", "options": {"min_gain": 5}}
+    section = {
+        "methods": ["basic", strict, takes, lacks, tuned],
+        "learner_options": {"min_gain": 2},
+    }
     entries = plan_studies(check({"interventions": section}))["interventions"].methods
-    assert [entry["label"] for entry in entries] == ["basic", "strict", takes, lacks, "own"]
+    assert [entry["label"] for entry in entries] == ["basic", "strict", takes, lacks, "tuned"]
     assert [entry["options"]["significance"] for entry in entries[:2]] == [0.05, 0.01]
     assert [entry["options"].get("min_gain") for entry in entries[2:]] == [2, None, 5]
     with pytest.raises(InputError, match="learner_options has 'min_gain', not taken by"):

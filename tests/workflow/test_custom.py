@@ -24,7 +24,7 @@ def test_the_manuals_example_is_measured_and_follows_its_table(new_workflow, roo
     assert list(summary.index) == ["order-search", "examples/my_learner.py:chow_liu"]
     result = multibn.load(workflow.results / "custom/knockouts/order-search")
     rows = pd.read_csv(examples / "knockouts.csv")
-    test = pd.concat(own.tail(len(own) // 5) for _, own in rows.groupby("target"))
+    test = pd.concat(part.tail(len(part) // 5) for _, part in rows.groupby("target"))
     ours = summary.loc["order-search"]
     assert ours.test_samples == len(test)
     assert round(ours.holdout_loglik, 6) == round(result.log_likelihood(test).sum(), 6)
@@ -37,13 +37,13 @@ def test_the_manuals_example_is_measured_and_follows_its_table(new_workflow, roo
     assert re.search(r"learn_custom +2\n", workflow.run("custom", "--dry-run"))
 
 
-def test_a_mixed_table_with_gaps_is_measured_at_its_penalty(new_workflow):
+def test_a_mixed_table_with_missing_values_is_measured_at_its_penalty(new_workflow):
     workflow, rng = new_workflow(), np.random.default_rng(0)
     a, b, c = rng.normal(size=(3, 500))
     rows = pd.DataFrame({"a": np.where(a > 0, "on", "off"), "b": np.exp(b + 2 * (a > 0))})
     rows = rows.assign(c=rows.b * np.exp(c)).mask(rng.random((500, 3)) < 0.1)
-    for name, own in {"all": rows, "train": rows[:400], "test": rows[400:]}.items():
-        own.to_csv(workflow.folder / f"{name}.csv", index=False)
+    for name, part in {"all": rows, "train": rows[:400], "test": rows[400:]}.items():
+        part.to_csv(workflow.folder / f"{name}.csv", index=False)
     (workflow.folder / "truth.csv").write_text("from,to\na,b\nb,c\n")
     entry = {"methods": ["order-search"], "read": {"transform": "log"}, "truth": "truth.csv"}
     share = entry | {"name": "share", "table": "all.csv", "holdout": 0.2}
@@ -66,12 +66,12 @@ def test_time_series_are_held_out_whole_and_follow_their_knowledge(new_workflow)
     who, step = np.indices(a.shape).reshape(2, -1)
     rows = pd.DataFrame({"who": who, "step": step, "a": a.ravel(), "b": b.ravel()})
     rows = rows.assign(c=rows.b + c.ravel()).sample(frac=1, random_state=0)
-    for name, own in {
+    for name, part in {
         "all": rows,
         "train": rows[rows.who < 4],
         "test": rows[rows.who == 4],
     }.items():
-        own.to_csv(workflow.folder / f"{name}.csv", index=False)
+        part.to_csv(workflow.folder / f"{name}.csv", index=False)
     (known := workflow.folder / "known.csv").write_text("from,to,kind\nc,a,forbidden\n")
     entry = {
         "methods": ["order-search"],

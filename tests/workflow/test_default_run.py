@@ -102,7 +102,7 @@ def test_the_report_gains_the_verdicts_on_fmri_in_either_order(finished, new_wor
     workflow.configure(fmri=scans | {"subject_column": None})
     workflow.run("results/tables/claims_real.csv")
     assert placeholder not in page.read_text(encoding="utf-8")
-    before, after = (own.table_bytes()["claims.csv"].splitlines() for own in (finished, workflow))
+    before, after = (run.table_bytes()["claims.csv"].splitlines() for run in (finished, workflow))
     real = workflow.table_bytes()["claims_real.csv"].splitlines()[1:]
     assert after == before[: -len(real)] + real != before
     assert "Nothing to be done" in workflow.run()

@@ -65,7 +65,7 @@ rule report_claims:
 
 # A workflow has one such handler: a second would replace it.
 onsuccess:
-    # No rule can wait for just the studies that were asked for, so every run adds its own.
+    # No rule can wait for just the studies that were asked for, so this sums those that exist.
     write_runtime(MEASURED, "results/tables/runtime.csv")
     # As an input of the report, claims_real.csv would draw `real` into the default run.
     page, table = Path("results/report.html"), Path("results/tables/claims_real.csv")
@@ -82,7 +82,7 @@ onsuccess:
 rule docs:
     """Write the results of the default run, `real` and `sensitivity` into the README and docs/."""
 
-    # The pages are no outputs, because Snakemake deletes those before it runs a rule.
+    # The pages are not outputs, because Snakemake deletes a rule's outputs before it runs.
     input:
         tables=expand("results/tables/{stem}.csv", stem=[*DOCS_TABLES, *REAL_TABLES]),
         pictures=expand("results/figures/{stem}.png", stem=DOCS_FIGURES),

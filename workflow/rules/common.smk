@@ -35,7 +35,7 @@ LIBRARY = hash_sources()
 SIMULATOR = hash_sources(*SAMPLING_CODE)
 LEARNERS = hash_sources(*SAMPLING_CODE, *LEARNING_CODE)
 
-# Each study's kernels compile in a job of their own, which the methods here set off.
+# A separate job compiles each study's kernels, by running these methods on a tiny table.
 COMPILED_BY = {
     "interventions": ["basic", "order-search"],
     "contexts": ["smooth"],
@@ -137,7 +137,7 @@ def figure_files(stems, category):
 def per_attempt(mem_mb=1000, runtime=10):
     """A job's memory and minutes, which grow when a cluster tries it again.
 
-    A profile can't hold them: its default-resources and a user's own replace each other whole.
+    They are not in a profile, because a user's default-resources would replace the profile's.
     """
     return {
         "mem_mb": lambda wildcards, attempt: mem_mb * attempt,

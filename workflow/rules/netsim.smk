@@ -6,7 +6,7 @@ NETSIM_TABLES = ["netsim", "netsim_changes"] if NETSIM else []
 
 
 rule prepare_netsim:
-    """Fetch and tidy. The original is no output, because Snakemake may delete those."""
+    """Fetch and tidy. The download is not an output, which Snakemake might delete."""
     output:
         table=r"results/real/{simulation,sim\d+}.csv",
         arcs=r"results/real/{simulation,sim\d+}_truth.csv",
@@ -27,7 +27,9 @@ rule measure_netsim:
     input:
         table="results/real/{simulation}.csv",
         arcs="results/real/{simulation}_truth.csv",
-        learners=lambda wildcards: learner_files(own["name"] for own in netsim_entries(wildcards)),
+        learners=lambda wildcards: learner_files(
+            entry["name"] for entry in netsim_entries(wildcards)
+        ),
     output:
         table="results/measures/netsim/{simulation}.csv",
     log:

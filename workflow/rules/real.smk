@@ -34,7 +34,7 @@ rule real:
 
 
 rule prepare_real:
-    """Fetch and tidy. The originals are no outputs, because Snakemake may delete those."""
+    """Fetch and tidy. The downloads are not outputs, which Snakemake might delete."""
     output:
         table="results/real/{source,sherlock|sachs|sachs_raw}.csv",
     log:

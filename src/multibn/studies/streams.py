@@ -1,4 +1,4 @@
-"""Random streams that depend on a seed and on what they are for, and on nothing else."""
+"""Random streams that depend only on a seed and their purpose."""
 
 import hashlib
 

@@ -10,7 +10,7 @@ def test_the_true_log_likelihood_is_just_below_the_test_rows_own_maximum():
     settings = {"seed": 3, "variables": 3, "dirichlet": 1}
     [test] = sample_families("test", size=5000, replicates=range(2, 3), conditions=[1], **settings)
     counts = [np.unique(test.data.block(k), axis=1, return_counts=True)[1] for k in (0, 1)]
-    best = [own @ np.log(own / 5000) for own in counts]
+    best = [cells @ np.log(cells / 5000) for cells in counts]
     everywhere, scarce = measure_truth([test], score="bdeu", ess=1, **settings)
     assert 0 < np.mean(best) - everywhere["holdout_loglik"] < 12
     assert 0 < best[1] - scarce["holdout_loglik"] < 12

@@ -28,7 +28,7 @@ def scans(slopes, seed=0):
         1, 9, (len(slopes), 1)
     )
     subject, volume = np.indices(a.shape).reshape(2, -1) + 1
-    nodes = {f"node0{number}": own.ravel() for number, own in enumerate(signals, 1)}
+    nodes = {f"node0{number}": signal.ravel() for number, signal in enumerate(signals, 1)}
     return pd.DataFrame({"subject": subject, "volume": volume, **nodes})
 
 
@@ -52,7 +52,7 @@ def test_only_an_arc_with_the_right_direction_counts():
 def test_partial_correlation_rejects_where_residuals_correlate():
     a, b, c = np.random.default_rng(1).normal(size=(3, 400))
     table = pd.DataFrame({"a": a, "b": b + a, "c": c + b + 1.15 * a})
-    ends = [own - np.polyval(np.polyfit(table.b, own, 1), table.b) for own in (table.a, table.c)]
+    ends = [end - np.polyval(np.polyfit(table.b, end, 1), table.b) for end in (table.a, table.c)]
     p_value = stats.pearsonr(*ends).pvalue
     assert 1e-4 < p_value < 0.1
     for level, expected in ((3.5 * p_value, ["ab", "ac", "bc"]), (2.5 * p_value, ["ab", "bc"])):

@@ -140,12 +140,12 @@ def test_whether_the_conclusion_carries_over_follows_the_verdicts(verdicts, answ
 
 @pytest.fixture
 def report(tables, config, tmp_path):
-    own = {name: tables[name] for name in ("claims", "interventions", "contexts")}
-    own |= {
-        "continuous": own["interventions"],
-        "claims_continuous": judge_interventions(own["interventions"]),
+    shown = {name: tables[name] for name in ("claims", "interventions", "contexts")}
+    shown |= {
+        "continuous": shown["interventions"],
+        "claims_continuous": judge_interventions(shown["interventions"]),
     }
-    write_main_report(tmp_path / "report.html", config, own, {"figure": (b"png", "What to see")})
+    write_main_report(tmp_path / "report.html", config, shown, {"figure": (b"png", "What to see")})
     return tmp_path / "report.html"
 
 

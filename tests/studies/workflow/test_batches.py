@@ -79,7 +79,7 @@ def test_a_run_that_does_not_finish_has_no_measures():
 def test_labels_survive_the_tables_and_are_never_formulas(folder):
     labels = ["=1+1", "'=x", 'a, "b"', "../α", "NA", "007"]
     columns = ["network", "method"]
-    write_rows("part.csv", columns, [{"network": "asia", "method": own} for own in labels])
+    write_rows("part.csv", columns, [{"network": "asia", "method": label} for label in labels])
     gather(["part.csv"], columns, "all.csv")
     assert read_table("all.csv")["method"].tolist() == labels
     assert ",=" not in (folder / "all.csv").read_text(encoding="utf-8")

@@ -8,7 +8,7 @@ from multibn.studies.workflow.files import read_rows, write_rows
 
 
 def merge_verdicts(table: Path, real: Path) -> None:
-    """The table keeps its time stamp, or Snakemake would remake the report in the next run."""
+    """Copy the verdicts in `real`. The time stamp is kept, so that the report is not remade."""
     old, new = (list(read_rows([str(path)])) for path in (table, real))
     replaced = {row["id"] for row in new}
     rows = [row for row in old if row["id"] not in replaced] + new

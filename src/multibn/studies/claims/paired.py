@@ -4,16 +4,15 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from multibn.studies.claims.verdicts import estimate
+from multibn.studies.claims.verdicts import ESTIMATE_COLUMNS, estimate
 from multibn.studies.workflow.files import Row
 
 HIGHER_IS_BETTER = ("holdout_score", "holdout_loglik", "f1")
 NOT_MEASURES = ("extendable", "smoothing", "status")
-RESULTS = ["mean_difference", "ci_low", "ci_high", "p_value"]
 
 
 def paired_columns(table: pd.DataFrame) -> list[str]:
-    return [*_cell_keys(table), "measure", "versus", *RESULTS]
+    return [*_cell_keys(table), "measure", "versus", *ESTIMATE_COLUMNS]
 
 
 def paired_tests(table: pd.DataFrame, reference: str) -> Iterator[Row]:
@@ -45,7 +44,7 @@ def _cell_keys(table: pd.DataFrame) -> list[str]:
 def _test(differences: pd.Series) -> Row:
     """One replicate gives no interval, and a p-value only if its difference is zero."""
     if len(differences) > 1:
-        values = estimate(differences.to_numpy())
-        return {name: float(value) + 0.0 for name, value in zip(RESULTS, values, strict=True)}
+        values = zip(ESTIMATE_COLUMNS, estimate(differences.to_numpy()), strict=True)
+        return {name: float(value) + 0.0 for name, value in values}
     only = round(differences.item(), 9) + 0.0  # Adding 0 turns -0.0 into 0.0.
     return {"mean_difference": only, "p_value": None if only else 1.0}

@@ -29,7 +29,7 @@ def judge_fmri_settings(rows: pd.DataFrame, rebinned: Mapping[int, pd.DataFrame]
         [
             (BASELINE, judge_fmri(rows)),
             *((f"bins={bins}", judge_fmri(table)) for bins, table in rebinned.items()),
-            *((f"subject={name}", judge_fmri(own, "half")) for name, own in subjects),
+            *((f"subject={name}", judge_fmri(halves, "half")) for name, halves in subjects),
         ]
     )
 

@@ -1,7 +1,6 @@
 """The verdict on each claim under each setting of the sensitivity study."""
 
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -32,8 +31,7 @@ def draw_sensitivity(table: pd.DataFrame) -> Figure:
     ax.plot(x[changed], y[changed], "s", color="#ffe9b8", markersize=16, zorder=0, label=shading)
     for verdict, (marker, color) in _MARKS.items():
         if (found := (table["verdict"] == verdict).to_numpy()).any():
-            look = {"marker": marker, "color": color, "label": verdict}
-            sns.scatterplot(x=x[found], y=y[found], s=75, legend=False, ax=ax, **look)
+            ax.scatter(x[found], y[found], s=75, marker=marker, color=color, label=verdict, lw=0)
     add_legend(figure, [*ax.collections, *ax.lines])
     ax.set_xticks(range(len(settings)), settings, parse_math=False)
     ax.set_yticks(range(len(claims)), claims, ha="left")

@@ -5,13 +5,14 @@ from dataclasses import replace
 import pandas as pd
 
 from multibn.studies.claims.verdicts import COLUMNS, Claim, judge, not_run
+from multibn.studies.reporting.text_tables import plural
 
 HOLDOUT_MEASURES = ("holdout_score", "holdout_loglik")
 
 _ALL = "design == 'all'"
-_LITTLE = f"{_ALL} and sample_size <= 200"
+_FEW_ROWS = f"{_ALL} and sample_size <= 200"
 _SCARCE = "design == 'scarce'"
-_SOUND = {"basic": "Basic", "s-merging": "S-Merging"}
+_TARGET_AWARE = {"basic": "Basic", "s-merging": "S-Merging"}
 
 
 def _on_holdout(id_: str, text: str, versus: str, scope: str | None = None) -> list[Claim]:
@@ -30,7 +31,7 @@ INTERVENTIONS = [
     Claim("L1", "S-Merging usually has a lower SHD than Basic", "shd", "s-merging", "basic"),
     *(
         Claim("L2", f"{label} improves as the sample grows", "shd", method, trend=True)
-        for method, label in _SOUND.items()
+        for method, label in _TARGET_AWARE.items()
     ),
     *(
         Claim(
@@ -46,13 +47,13 @@ INTERVENTIONS = [
     *(
         Claim("L4", f"{label} beats NaiveMerging{ending}", "shd", method, "naive-merging", trend)
         for trend, ending in ((False, ""), (True, " by more as the sample grows"))
-        for method, label in _SOUND.items()
+        for method, label in _TARGET_AWARE.items()
     ),
 ]
 
 CONTEXTS = [
-    *_on_holdout("O1", "With little data, Smooth beats Independent", "independent", _LITTLE),
-    *_on_holdout("O2", "With little data, Smooth beats Global", "global", _LITTLE),
+    *_on_holdout("O1", "With little data, Smooth beats Independent", "independent", _FEW_ROWS),
+    *_on_holdout("O2", "With little data, Smooth beats Global", "global", _FEW_ROWS),
     *_on_holdout(
         "O3", "In a scarce context, Smooth mostly beats Independent", "independent", _SCARCE
     ),
@@ -106,7 +107,7 @@ def judge_interventions(table: pd.DataFrame) -> pd.DataFrame:
 
 def judge_contexts(table: pd.DataFrame) -> pd.DataFrame:
     """O1 to O6, from tables/contexts.csv."""
-    cubes = [f"{count} condition{'s' * (count > 1)}" for count in table["conditions"]]
+    cubes = [plural(count, "condition") for count in table["conditions"]]
     return _judge_all(CONTEXTS, table.assign(cube=cubes), "cube", "replicate")
 
 

@@ -20,6 +20,7 @@ from multibn.arrays import Floats
 
 LEVEL = 0.05
 LOWER_IS_BETTER = ("shd", "false_adjacencies", "edit_distance")
+ESTIMATE_COLUMNS = ["mean_difference", "ci_low", "ci_high", "p_value"]
 COLUMNS = [
     *("id", "claim", "measure", "verdict", "effect", "ci_low", "ci_high", "rule"),
     *("supporting", "opposing", "strata", "worst_cell"),
@@ -147,7 +148,7 @@ def _slope(values: pd.Series) -> float:
 
 
 def _estimates(numbers: pd.Series, name: str) -> dict[str, Estimate]:
-    """Each group's estimate over its units, under the name that its keys fill in."""
+    """Each group's estimate over its units. `name` is a template for the group's keys."""
     groups = numbers.reset_index(name="number").groupby(numbers.index.names[:-1])["number"]
     return {name.format(*keys): estimate(group.to_numpy()) for keys, group in groups}
 
@@ -174,7 +175,7 @@ def _rule(claim: Claim, stratum: str, unit: str, *, by_size: bool) -> str:
     if claim.versus:
         quantity = f"{claim.measure} of {' minus '.join(claim.methods[:: claim.sign])}"
     else:
-        quantity = f"{'minus ' * (claim.sign < 0)}{claim.measure} of {claim.method}"
+        quantity = f"{'minus ' if claim.sign < 0 else ''}{claim.measure} of {claim.method}"
     reduction = "Slope on ln(sample size)" if claim.trend else "Mean"
     scope = f", where {claim.scope}" if claim.scope else ""
     groups = f"{stratum} and sample size" if by_size else stratum

@@ -39,9 +39,9 @@ def sample_families(
     other_rows: int | None = None,
     **generator: Any,
 ) -> Iterator[Sample]:
-    """Give each context `size` rows or, with `other_rows`, only the last one.
+    """Give each context `size` rows. If `other_rows` is given, all but the last get that many.
 
-    Each `purpose`, "training" or "test", has random streams of its own.
+    Each `purpose`, "training" or "test", has separate random streams.
     """
     for count in conditions:
         sizes = [size if other_rows is None else other_rows] * (2**count - 1) + [size]
@@ -97,7 +97,7 @@ def _with_random_tables(
     digits = len(str(len(dag) - 1))
     variables = [f"X{index:0{digits}}" for index in range(len(dag))]
     mechanisms: list[Mechanism] = [
-        ProbabilityTable.full(own, rng.dirichlet([dirichlet] * 2, size=(2,) * len(own)))
-        for own in (np.flatnonzero(column).tolist() for column in dag.T)
+        ProbabilityTable.full(parents, rng.dirichlet([dirichlet] * 2, size=(2,) * len(parents)))
+        for parents in (np.flatnonzero(column).tolist() for column in dag.T)
     ]
-    return Network(name, variables, {own: ["0", "1"] for own in variables}, mechanisms)
+    return Network(name, variables, {variable: ["0", "1"] for variable in variables}, mechanisms)

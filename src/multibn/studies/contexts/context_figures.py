@@ -24,6 +24,7 @@ from multibn.studies.reporting.style import (
     size_axis,
     styles_of,
 )
+from multibn.studies.reporting.text_tables import plural
 
 _AXES = {
     "holdout_score": "holdout score (nats)",
@@ -61,7 +62,7 @@ def draw_multitask(paired: pd.DataFrame, measure: str) -> Figure:
     rows = paired.query("measure == @measure and versus == 'multitask' and design == 'all'")
     if rows.empty:
         return blank_figure("a sample size, `smooth` and `multitask`, in `contexts`")
-    rows = rows.assign(series=rows["conditions"].map(_cube))
+    rows = rows.assign(series=rows["conditions"].apply(plural, noun="condition"))
     figure, axes = panel_grid(1, 1, scale=1.5)
     styles = styles_of(rows["series"], _FIGURE_4)
     _draw_by_size(axes[0, 0], rows, styles, "Smooth against Multitask")
@@ -101,7 +102,7 @@ def draw_cube_growth(paired: pd.DataFrame) -> Figure:
 
 
 def draw_absolute(table: pd.DataFrame, truth: pd.DataFrame, measure: str) -> Figure:
-    """Every method's mean, in the panels of Figure 3, with the true network's as a level line."""
+    """Every method's mean, in the panels of Figure 3, with the true network's as a line."""
     if table.empty:
         return blank_figure("a sample size in `contexts`")
     keys = ["design", "conditions"]
@@ -130,7 +131,7 @@ def _panels(
 ) -> Iterator[tuple[Axes, pd.DataFrame, str]]:
     """Each group of rows, with its panel and its lettered title."""
     for ax, (_, cell), letter in zip(axes.flat, rows.groupby(keys), cycle(ascii_lowercase)):
-        yield ax, cell, f"({letter}) {_cube(cell['conditions'].iloc[0])}"
+        yield ax, cell, f"({letter}) {plural(cell['conditions'].iloc[0], 'condition')}"
 
 
 def _against(styles: Mapping[str, Style]) -> dict[str, Style]:
@@ -162,7 +163,3 @@ def _finish(
 def _add_key(figure: Figure, styles: Mapping[str, Style]) -> None:
     note = "Up favours Smooth. Means of paired differences, with 95% t intervals"
     add_legend(figure, [*(style.key() for style in styles.values()), star_key()], note)
-
-
-def _cube(conditions: int) -> str:
-    return f"{conditions} condition{'s' if conditions > 1 else ''}"

@@ -20,17 +20,17 @@ def measure_truth(
 ) -> list[Row]:
     """The true DAG's score and the true parameters' log-likelihood, in each design's contexts."""
     rows: list[Row] = []
-    for held in test:
-        family = draw_family(Generator(**generator), int(held.stratum), seed, held.replicate)
+    for sample in test:
+        family = draw_family(Generator(**generator), int(sample.stratum), seed, sample.replicate)
         values = [
             (
-                graph_score(held.data, context, network.dag, score=score, ess=ess),
-                network.log_likelihood(held.data.block(context)).sum(),
+                graph_score(sample.data, context, network.dag, score=score, ess=ess),
+                network.log_likelihood(sample.data.block(context)).sum(),
             )
             for context, network in enumerate(family)
         ]
         for design, measured in (("all", values), ("scarce", values[-1:])):
             means = [round(fmean(each), DECIMALS) for each in zip(*measured, strict=True)]
-            row = [design, held.stratum, held.replicate, *means]
+            row = [design, sample.stratum, sample.replicate, *means]
             rows.append(dict(zip(COLUMNS, row, strict=True)))
     return sorted(rows, key=itemgetter(*_KEYS))

@@ -16,6 +16,7 @@ from multibn.results.stored.document import FILE_NAME
 from multibn.studies.holdout_measures import holdout_measures
 from multibn.studies.splits import hold_out, read_test_rows
 
+_SCORING = ("score", "ess", "penalty")
 SUMMED = ["test_samples", "holdout_score", "holdout_loglik"]
 COMPARED = ["shd", "precision", "recall"]
 COLUMNS = ["name", "method", "context", "edges", *SUMMED, "accuracy", *COMPARED]
@@ -30,13 +31,8 @@ def training_rows(settings: Mapping[str, Any]) -> Dataset:
 def measure_entry(settings: Mapping[str, Any], folders: Sequence[str]) -> pd.DataFrame:
     """A row for each saved result and context. A graph that all contexts share has its own row."""
     rows = _split(settings) if "holdout" in settings else None
-    options = Options(
-        **{
-            key: value
-            for key, value in settings.get("learn", {}).items()
-            if key in ("score", "ess", "penalty")
-        }
-    )
+    learning = settings.get("learn", {})
+    options = Options(**{key: learning[key] for key in _SCORING if key in learning})
     tables = []
     for method, folder in zip(settings["methods"], folders, strict=True):
         record = read_record(Path(folder, FILE_NAME))

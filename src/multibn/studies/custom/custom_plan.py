@@ -19,7 +19,7 @@ class Entry:
 
     @property
     def reading(self) -> dict[str, Any]:
-        """What decides the training rows and the test rows."""
+        """The settings that determine the training rows and the test rows."""
         return {key: self.settings.get(key) for key in ("table", "read", "holdout")}
 
     @property
@@ -36,11 +36,9 @@ class Entry:
         return _files(self.settings.get("holdout")) + _files(None if bundled else truth)
 
     def options(self, folder: str) -> dict[str, Any]:
-        """The learning options, and for someone else's learner its own."""
-        ours = folder in METHODS
-        return self.settings.get("learn", {}) | (
-            {} if ours else self.settings.get("learner_options", {})
-        )
+        """The learning options, to which a plug-in adds `learner_options`."""
+        extra = {} if folder in METHODS else self.settings.get("learner_options", {})
+        return self.settings.get("learn", {}) | extra
 
 
 def plan_custom(listed: Sequence[Mapping[str, Any]]) -> dict[str, Entry]:

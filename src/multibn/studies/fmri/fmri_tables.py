@@ -5,24 +5,23 @@ from collections.abc import Mapping
 import pandas as pd
 
 from multibn.studies.claims.statements import HOLDOUT_MEASURES, judge_fmri
-from multibn.studies.claims.verdicts import LEVEL, estimate
+from multibn.studies.claims.verdicts import ESTIMATE_COLUMNS, LEVEL, estimate
 
 VERSUS = ["independent", "global", "multitask"]
 BETTER_BASELINE = "better of independent and global"
-_ESTIMATE = ["mean_difference", "ci_low", "ci_high", "p_value"]
 
 
 def summarise_fmri(rows: pd.DataFrame, subject: str) -> dict[str, pd.DataFrame]:
     """The tables by name: over one subject's halves as in the paper, and over all subjects."""
-    own = rows[rows["subject"] == subject]
+    halves = rows[rows["subject"] == subject]
     return {
-        "oyen_table1": prediction_table(own, "half"),
-        "oyen_table2": holdout_table(own, "half"),
+        "oyen_table1": prediction_table(halves, "half"),
+        "oyen_table2": holdout_table(halves, "half"),
         "oyen_table1_subjects": prediction_table(rows, "subject"),
         "oyen_table2_subjects": holdout_table(rows, "subject"),
-        "fmri_paired": pd.concat([paired_table(own, "half"), paired_table(rows, "subject")]),
-        "fmri_empty": pd.concat([empty_table(own, "half"), empty_table(rows, "subject")]),
-        "fmri_sharing": sharing_table(rows, "half" if len(own) == len(rows) else "subject"),
+        "fmri_paired": pd.concat([paired_table(halves, "half"), paired_table(rows, "subject")]),
+        "fmri_empty": pd.concat([empty_table(halves, "half"), empty_table(rows, "subject")]),
+        "fmri_sharing": sharing_table(rows, "half" if len(halves) == len(rows) else "subject"),
         "claims_real": judge_fmri(rows),
     }
 
@@ -46,7 +45,9 @@ def paired_table(rows: pd.DataFrame, unit: str) -> pd.DataFrame:
         for versus in VERSUS
         if len(units) > 1
     ]
-    return pd.DataFrame(records, columns=["unit", "context", "measure", "versus", *_ESTIMATE])
+    return pd.DataFrame(
+        records, columns=["unit", "context", "measure", "versus", *ESTIMATE_COLUMNS]
+    )
 
 
 def holdout_table(rows: pd.DataFrame, unit: str) -> pd.DataFrame:
@@ -69,14 +70,14 @@ def empty_table(rows: pd.DataFrame, unit: str) -> pd.DataFrame:
                 guess = chance[context] if measure == "accuracy" else None
                 test = estimate((smooth - empty).to_numpy())
                 records.append((unit, context, measure, smooth.mean(), empty.mean(), guess, *test))
-    columns = ["unit", "context", "measure", "smooth", "empty", "chance", *_ESTIMATE]
+    columns = ["unit", "context", "measure", "smooth", "empty", "chance", *ESTIMATE_COLUMNS]
     return pd.DataFrame(records, columns=columns)
 
 
 def sharing_table(rows: pd.DataFrame, unit: str) -> pd.DataFrame:
     """Smooth with shared parameters minus the others, in log-likelihood of the whole test run."""
     totals = _by_unit(rows, unit, "holdout_loglik").groupby(unit).sum()
-    # Picking the better baseline after the fact, for each unit, is the hardest bar to clear.
+    # The strictest baseline is the better of the two for each unit, chosen with hindsight.
     totals[BETTER_BASELINE] = totals[["independent", "global"]].max(axis=1)
     others = totals[[BETTER_BASELINE, *VERSUS, "smooth", "empty"]]
     gains = others.rsub(totals["smooth-sharing"], axis=0)
@@ -85,7 +86,7 @@ def sharing_table(rows: pd.DataFrame, unit: str) -> pd.DataFrame:
             (versus, *estimate(gain.to_numpy()), unit, (gain > 0).sum(), len(gain))
             for versus, gain in gains.items()
         ],
-        columns=["versus", *_ESTIMATE, "unit", "ahead_in", "out_of"],
+        columns=["versus", *ESTIMATE_COLUMNS, "unit", "ahead_in", "out_of"],
     )
 
 
@@ -95,11 +96,11 @@ def accuracy_table(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     for scale, rows in tables.items():
         unit = "subject" if rows["subject"].nunique() > 1 else "half"
         means = _by_unit(rows, unit, "accuracy").groupby(unit).mean()
-        for method, own in means.items():
-            gain = () if method == "empty" else estimate((own - means["empty"]).to_numpy())
+        for method, units in means.items():
+            gain = () if method == "empty" else estimate((units - means["empty"]).to_numpy())
             keys = {"scale": scale, "method": method, "unit": unit}
-            row = keys | {"accuracy": own.mean(), "chance": rows["chance"].mean()}
-            records.append(row | dict(zip(_ESTIMATE, gain, strict=False)))
+            row = keys | {"accuracy": units.mean(), "chance": rows["chance"].mean()}
+            records.append(row | dict(zip(ESTIMATE_COLUMNS, gain, strict=False)))
     return pd.DataFrame(records)
 
 

@@ -19,8 +19,8 @@ from multibn.studies.interventions.random_networks import RandomNetwork
 from multibn.studies.streams import stream
 from multibn.studies.workflow.archives import Sample
 
-FARTHEST = 2
-"""A measurement is set up to this many of its usual standard deviations from its usual mean."""
+MAX_SHIFT = 2
+"""An intervention shifts a measurement's mean by at most this many of its standard deviations."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,8 @@ def simulate_experiments(
     """Sample `rows` rows from each of a replicate's experiments."""
     experiments = plan_experiments(network, seed, replicate, targets, manipulation)
     blocks = {
-        name: it.network.sample(rows, stream(seed, "rows", network.name, replicate, name, rows))
-        for name, it in experiments.items()
+        name: plan.network.sample(rows, stream(seed, "rows", network.name, replicate, name, rows))
+        for name, plan in experiments.items()
     }
     settings = {name: experiment.settings for name, experiment in experiments.items()}
     soft = manipulation == "soft"
@@ -90,7 +90,7 @@ def plan_experiments(
         rng = stream(seed, "targets", network.name, replicate, first)
         *chosen, extra = rng.permutation(len(network.variables))[: targets + 1].tolist()
         experiment = experiments["E1"]
-        add = partial(_add_target, usual=network, manipulation=manipulation, rng=rng)
+        add = partial(_add_target, observational=network, manipulation=manipulation, rng=rng)
         for variable in chosen:
             experiment = add(experiment, variable, first)
         experiments[first] = experiment
@@ -111,16 +111,18 @@ def _add_target(
     variable: int,
     label: str,
     *,
-    usual: Network,
+    observational: Network,
     manipulation: str,
     rng: np.random.Generator,
 ) -> Experiment:
-    """Manipulate one more variable. Two settings have one name only if they are the same."""
+    """Manipulate one more variable. Different settings of it get different names."""
     network = experiment.network
     name = network.variables[variable]
     match manipulation:
         case "uniform" | "fixed" | "random" | "soft" if name not in network.states:
-            network = network.intervene(variable, _set_level(usual, variable, manipulation, rng))
+            network = network.intervene(
+                variable, _set_level(observational, variable, manipulation, rng)
+            )
             setting = "" if manipulation == "uniform" else label
         case "uniform":
             network, setting = network.randomise(variable), ""
@@ -138,15 +140,16 @@ def _add_target(
 
 
 def _set_level(
-    usual: Network, variable: int, manipulation: str, rng: np.random.Generator
+    observational: Network, variable: int, manipulation: str, rng: np.random.Generator
 ) -> LinearGaussian:
-    """A measurement's mechanism under a manipulation, on its scale in the `usual` network."""
-    own, free = usual.mechanisms[variable], usual.randomise(variable).mechanisms[variable]
-    assert isinstance(own, LinearGaussian) and isinstance(free, LinearGaussian)
+    """A measurement's mechanism under a manipulation, scaled by its observational spread."""
+    original = observational.mechanisms[variable]
+    free = observational.randomise(variable).mechanisms[variable]
+    assert isinstance(original, LinearGaussian) and isinstance(free, LinearGaussian)
     if manipulation == "uniform":
         return free
-    base = {"fixed": replace(free, deviation=0.0), "random": free, "soft": own}[manipulation]
-    shift = rng.uniform(-FARTHEST, FARTHEST) * free.deviation
+    base = {"fixed": replace(free, deviation=0.0), "random": free, "soft": original}[manipulation]
+    shift = rng.uniform(-MAX_SHIFT, MAX_SHIFT) * free.deviation
     return replace(base, intercept=base.intercept + shift)
 
 

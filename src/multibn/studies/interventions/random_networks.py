@@ -25,7 +25,8 @@ class RandomNetwork:
 
     @property
     def name(self) -> str:
-        return f"random-{self.variables}-{self.density:g}" + f"-{self.states}" * (self.states != 2)
+        name = f"random-{self.variables}-{self.density:g}"
+        return name if self.states == 2 else f"{name}-{self.states}"
 
     def draw(self, seed: int, replicate: int) -> Network:
         rng = stream(seed, "tables", self.name, replicate)

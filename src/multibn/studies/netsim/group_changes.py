@@ -12,7 +12,7 @@ from multibn.studies.streams import stream
 from multibn.studies.workflow.files import Row
 
 DIFFERENT, ALIKE = "sim21", "sim01"
-"""They have one network. In the second half of the first's subjects, `HALVED` is half as strong."""
+"""Both have the same graph. In sim21 the arc `HALVED` is half as strong in the later subjects."""
 HALVED = "node02", "node03"
 LEVEL = 0.05
 COLUMNS = ["simulation", "subjects", "draw", "before", "after", "q_value", "other_changes"]
@@ -26,7 +26,7 @@ def compare_groups(
     for size in sorted(sizes):
         for draw in range(1, draws + 1):
             rng, keys = stream(seed, "groups", size, draw), {"subjects": size, "draw": draw}
-            # Subjects s and s + half share their other strengths. Opposite ends avoid such pairs.
+            # Subjects s and s + half share their other strengths, so avoid drawing both.
             order = rng.permutation(half) + 1
             if size < half or draw == 1:
                 found = _changes(different, order[:size], half + order[-size:], seed)

@@ -22,17 +22,17 @@ def draw_netsim(table: pd.DataFrame) -> Figure:
             styles[method] = styles[method]._replace(label=f"{styles[method].label}, by subject")
     figure, axes = panel_grid(len(_LABELS), len(simulations), scale=0.68)
     for column, simulation in zip(axes.T, simulations, strict=True):
-        own = rows[rows["simulation"] == simulation]
+        panel = rows[rows["simulation"] == simulation]
         column[0].set_title(simulation, fontsize=10)
         for ax, (measure, label) in zip(column, _LABELS.items(), strict=True):
             # The first method is drawn last, so that a tie does not hide it.
-            for (method, _), runs in list(own.groupby(["method", "design"], sort=False))[::-1]:
+            for (method, _), runs in list(panel.groupby(["method", "design"], sort=False))[::-1]:
                 _, color, marker, dashes = styles[method]
                 look = {"color": color, "marker": marker, "dashes": dashes, "markersize": 4.5}
                 sns.lineplot(runs, x="subjects", y=measure, errorbar=None, mew=0, ax=ax, **look)
-            size_axis(ax, rows["subjects"], "Subjects in a group" * (ax is column[-1]))
-            top = 1 if measure.count("f1") else max(1, ax.dataLim.y1)
+            size_axis(ax, rows["subjects"], "Subjects in a group" if ax is column[-1] else "")
+            top = 1 if "f1" in measure else max(1, ax.dataLim.y1)
             ax.set_ylim(-0.05 * top, 1.05 * top)
-            ax.set_ylabel(label * (simulation == simulations[0]), fontsize=9)
+            ax.set_ylabel(label if simulation == simulations[0] else "", fontsize=9)
     add_legend(figure, [style.key() for style in styles.values()], "Means over disjoint groups")
     return figure

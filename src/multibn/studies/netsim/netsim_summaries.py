@@ -4,6 +4,7 @@ import pandas as pd
 
 from multibn.studies.netsim.group_changes import ALIKE, LEVEL
 from multibn.studies.netsim.netsim_measures import MEASURES
+from multibn.studies.reporting.text_tables import count_true, plural
 from multibn.studies.workflow.plan import BY_SUBJECT, POOLED
 
 _TITLES = {
@@ -20,17 +21,17 @@ def summarise_netsim(
     """The tables by name. Each simulation counts equally in a mean."""
     keys = ["design", "method", "subjects", "simulation"]
     means = rows.groupby(keys, sort=False)[MEASURES].mean().dropna().reset_index()
-    pooled, apart = (means[means["design"] == design] for design in (POOLED, BY_SUBJECT))
+    pooled, by_subject = (means[means["design"] == design] for design in (POOLED, BY_SUBJECT))
     return {
         "netsim-pooled": _by_simulation(pooled[pooled["subjects"] == subjects]),
         "netsim-growth": _by_size(pooled, ["directed_f1_skew", "false_adjacencies"]),
-        "netsim-subjects": _by_size(apart, ["adjacency_f1", "directed_f1_skew"]),
+        "netsim-subjects": _by_size(by_subject, ["adjacency_f1", "directed_f1_skew"]),
         "netsim-changes": _detections(changes),
     }
 
 
 def skipped_rivals(rows: pd.DataFrame) -> str:
-    """A sentence for each, if there are any."""
+    """A sentence for each method that was skipped."""
     reasons = rows[["method", "skipped"]].dropna().drop_duplicates().to_numpy()
     return " ".join(f"{method} was skipped: {reason}." for method, reason in reasons)
 
@@ -42,24 +43,20 @@ def _by_simulation(means: pd.DataFrame) -> pd.DataFrame:
 
 
 def _by_size(means: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
-    """Of the methods that ran at every size."""
+    """A column for each group size, for the methods that ran at all of them."""
     cells = means.melt(["method", "subjects"], measures, "measure").replace({"measure": _TITLES})
     wide = cells.pivot_table("value", ["measure", "method"], "subjects", sort=False)
     wide = wide.sort_index(axis=1).dropna()
-    return wide.rename(columns=lambda size: f"{size} subject{'s' * (size > 1)}").reset_index()
+    return wide.rename(columns=lambda size: plural(size, "subject")).reset_index()
 
 
 def _detections(changes: pd.DataFrame) -> pd.DataFrame:
     found, alike = changes["q_value"] < LEVEL, changes["simulation"] == ALIKE
     others = changes["other_changes"] > 0
-
-    def count(flags: pd.Series) -> pd.Series:
-        sizes = flags.groupby(changes["subjects"])
-        return sizes.sum().astype(str) + " of " + sizes.size().astype(str)
-
-    columns = {
-        "halved arc found": count(found[~alike]),
-        "another edge reported": count(others[~alike]),
-        "any edge between like groups": count((found | others)[alike]),
+    flags = {
+        "halved arc found": found[~alike],
+        "another edge reported": others[~alike],
+        "any edge between like groups": (found | others)[alike],
     }
-    return pd.DataFrame(columns).rename_axis("subjects in a group").reset_index()
+    counts = {name: count_true(flag.groupby(changes["subjects"])) for name, flag in flags.items()}
+    return pd.DataFrame(counts).rename_axis("subjects in a group").reset_index()

@@ -1,4 +1,4 @@
-"""What the verdicts leave unsaid: the empty graph's wins, PC's non-DAGs, and how often α is 1."""
+"""Caveats to the verdicts: where the empty graph wins, PC gives no DAG, or smoothing is total."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,9 @@ from multibn.studies.interventions.intervention_measures import PAPER_METHODS as
 from multibn.studies.reporting.conclusions import MEASURE_NAMES, listed
 from multibn.studies.reporting.style import method_label
 from multibn.studies.reporting.summaries import mean_intervals
+from multibn.studies.reporting.text_tables import count_true
 
-_LITTLE = 200  # rows, as in O1 and O2
+_FEW_ROWS = 200  # As in claims O1 and O2.
 _DESIGNS = {"all": "in every context", "scarce": "in the scarce context"}
 
 
@@ -33,8 +34,8 @@ def empty_on_networks(table: pd.DataFrame) -> Caveat:
     return _empty_graph(table, "network", ["shd"], "s-merging")
 
 
-def _empty_graph(table: pd.DataFrame, group: str, measures: list[str], own: str) -> Caveat:
-    """The sizes at which it is ahead on average. The sentence is about the paper's `own` method."""
+def _empty_graph(table: pd.DataFrame, group: str, measures: list[str], proposed: str) -> Caveat:
+    """Where the empty graph is ahead on average. The sentence is about the `proposed` method."""
     if "empty" not in set(table["method"]) or table["method"].nunique() < 2:
         return Caveat("No method was compared with the empty graph.", pd.DataFrame())
     leads = pd.concat(_leads(table, group, measure) for measure in measures)
@@ -44,16 +45,16 @@ def _empty_graph(table: pd.DataFrame, group: str, measures: list[str], own: str)
         sizes, margin = listed(cells["sample_size"]), _span(cells["mean"], measure)
         sure = cells.loc[cells["ci_low"] > 0, "sample_size"]
         records.append((where, measure, method, sizes, listed(sure) if len(sure) else "", margin))
-        if method == own:
+        if method == proposed:
             place = _DESIGNS[where] if group == "design" else f"on {where}"
             wins.append(f"in {MEASURE_NAMES[measure]} at {sizes} rows {place}, by {margin}")
     if wins:
-        sentence = f"On average the empty graph beats {method_label(own)} {'; '.join(wins)}."
-    elif own in set(table["method"]):
-        sentence = f"On average the empty graph beats {method_label(own)} at no sample size."
+        sentence = f"On average the empty graph beats {method_label(proposed)} {'; '.join(wins)}."
+    elif proposed in set(table["method"]):
+        sentence = f"On average the empty graph beats {method_label(proposed)} at no sample size."
     else:
-        sentence = f"{method_label(own)} was not compared with the empty graph."
-    if others := sorted(set(ahead["method"]) - {own}):
+        sentence = f"{method_label(proposed)} was not compared with the empty graph."
+    if others := sorted(set(ahead["method"]) - {proposed}):
         sentence += f" It is ahead of {listed(map(method_label, others))} at some sizes."
     columns = [group, "measure", "method", "empty is ahead at (rows)", "significantly at", "by"]
     return Caveat(sentence, pd.DataFrame(records, columns=columns))
@@ -93,18 +94,17 @@ def _full_smoothing(contexts: pd.DataFrame) -> Caveat:
         return Caveat("Neither Smooth nor Multitask was run.", pd.DataFrame())
     full = rows["smoothing"] == 1
     shares = (
-        f"{own.sum()} of {method_label(method)}’s {len(own)} runs ({own.mean():.0%})"
-        for method, own in full.groupby(rows["method"])
+        f"{runs.sum()} of {method_label(method)}’s {len(runs)} runs ({runs.mean():.0%})"
+        for method, runs in full.groupby(rows["method"])
     )
     sentence = f"α is 1, which gives all contexts the same graph, in {listed(shares)}."
-    if len(little := rows.query(f"design == 'all' and sample_size <= {_LITTLE}")):
+    if len(little := rows.query(f"design == 'all' and sample_size <= {_FEW_ROWS}")):
         share = full[little.index].mean()
-        sentence += f" With up to {_LITTLE} rows in every context, it is in {share:.0%} of them."
+        sentence += f" With up to {_FEW_ROWS} rows in every context, it is in {share:.0%} of them."
     return Caveat(sentence, _counts(rows, full, "design"))
 
 
 def _counts(rows: pd.DataFrame, counted: pd.Series, group: str) -> pd.DataFrame:
     """A column for each sample size, with cells such as "3 of 5"."""
-    cells = counted.groupby([rows[group], rows["method"], rows["sample_size"]])
-    texts = cells.sum().astype(str) + " of " + cells.size().astype(str)
+    texts = count_true(counted.groupby([rows[group], rows["method"], rows["sample_size"]]))
     return texts.unstack().sort_index(axis=1).rename(columns="{} rows".format).reset_index()

@@ -66,7 +66,7 @@ def carries_over(measured: pd.DataFrame, original: pd.DataFrame) -> str:
 
 
 def verdicts_on_measurements(measured: pd.DataFrame, binned: pd.DataFrame) -> str:
-    """Which verdicts come out otherwise without bins."""
+    """Which verdicts differ between binned and unbinned measurements."""
     both = measured.merge(binned[[*PART, "verdict"]], on=PART, suffixes=("", "_binned"))
     if (both["verdict"] == "not run").all():
         return "Not run."

@@ -26,7 +26,7 @@ def write_sections(tables: Mapping[str, pd.DataFrame], config: Config) -> dict[s
     growth = tables["cube_growth_paired"].query("versus == 'multitask'")
     return {
         "tally": f"**In all, {tally(claims)}**",
-        **{f"conclusion-{study}": _conclusion(own) for study, own in by_study(claims).items()},
+        **{f"conclusion-{study}": _conclusion(rows) for study, rows in by_study(claims).items()},
         "conclusion-depends": (
             f"With {replicates} replicates: {dependence(sensitivity)}\n\n"
             f"On fMRI: {dependence(tables['sensitivity_real'])}"

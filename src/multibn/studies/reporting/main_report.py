@@ -51,13 +51,13 @@ def write_main_report(
         continuous_claims=claim_rows(measured),
         carries_over=carries_over(measured, claims["interventions"]),
         tally=tally(simulated),
-        conclusions={study: conclude(own) for study, own in claims.items()},
+        conclusions={study: conclude(rows) for study, rows in claims.items()},
         caveats={name: caveat.sentence for name, caveat in found.items()},
     )
 
 
 def add_fmri_verdicts(page: Path, table: Path) -> None:
-    """Write claims_real.csv into the report, unless that is of a version with no place for it."""
+    """Write claims_real.csv into the report, unless an earlier release wrote the report."""
     if "<!-- fmri-verdicts -->" not in page.read_text(encoding="utf-8"):
         return
     claims, parts = read_table(table), vars(TEMPLATES.get_template("study_parts.html").module)

@@ -47,7 +47,7 @@ _PANEL_WIDTH, _PANEL_HEIGHT = 3.1, 2.5
 
 
 def styles_of(names: Iterable[str], known: Mapping[str, Style] = METHODS) -> dict[str, Style]:
-    """Each series' style. One that is not known, or whose look is taken, gets a spare one."""
+    """Each series' style. If it has none, or its colour or marker is taken, it gets a spare."""
     styles: dict[str, Style] = {}
     spares = count()
     for name in dict.fromkeys(names):
@@ -76,7 +76,7 @@ def save_figure(figure: Figure, paths: Iterable[str | Path]) -> None:
     """Save in each path's format. A PDF keeps its text as text, and holds no date."""
     # Hinting would make a PNG's text wider than the PDF's, and they share one layout.
     with rc_context({"pdf.fonttype": 42, "text.hinting": "no_hinting"}):
-        # Left to savefig, the layout would cost a rehearsal of the drawing for each format.
+        # Lay the figure out once. Otherwise savefig would draw it twice for each format.
         if engine := figure.get_layout_engine():
             engine.execute(figure)
             figure.set_layout_engine(None)
@@ -143,7 +143,7 @@ def add_legend(figure: Figure, handles: Sequence[Artist], title: str | None = No
 
 
 def blank_figure(needs: str) -> Figure:
-    """What stands in for a figure that the config gives nothing to draw in."""
+    """A placeholder for a figure whose data the config does not produce."""
     figure = Figure(figsize=(7, 0.8))
     figure.text(0.5, 0.5, f"Not run: this figure needs {needs}.", ha="center", va="center", size=9)
     return figure

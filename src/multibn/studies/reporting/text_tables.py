@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
+from pandas.api.typing import SeriesGroupBy
 
 
 class TextTable(NamedTuple):
@@ -28,11 +29,21 @@ def markdown(table: pd.DataFrame) -> str:
 
 
 def intervals(table: pd.DataFrame, estimate: str) -> list[str]:
-    """Each row's estimate with its `ci_low` and `ci_high`, as far as it has them."""
+    """Each row's estimate and its interval as text. What is missing is left out."""
     return [
-        f"{mean:+.2f}" * pd.notna(mean) + f" [{low:+.2f}, {high:+.2f}]" * pd.notna(low)
+        ("" if pd.isna(mean) else f"{mean:+.2f}")
+        + ("" if pd.isna(low) else f" [{low:+.2f}, {high:+.2f}]")
         for mean, low, high in table[[estimate, "ci_low", "ci_high"]].to_numpy(float)
     ]
+
+
+def count_true(groups: SeriesGroupBy) -> pd.Series:
+    """How many of each group's flags are true, as in "3 of 5"."""
+    return groups.sum().astype(str) + " of " + groups.size().astype(str)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}s" if count > 1 else f"{count} {noun}"
 
 
 def _cell(value: Any, column: object) -> str:

@@ -1,7 +1,7 @@
 """Other libraries' learners as plug-ins, each at its own defaults and on one core.
 
-Only GIES has a notion of an intervention's target. With `rows="all"` another gets the experiments
-pooled, with "observational" only those without targets, and with "centred" each less its own means.
+Only GIES uses the targets. The others get the experiments pooled: every one with `rows="all"`,
+those without targets with "observational", and each less its means with "centred".
 """
 
 from __future__ import annotations
@@ -96,7 +96,7 @@ def gies(data: Dataset, *, seed: int, penalty: float = 1) -> pd.DataFrame:
     from gies.scores.gauss_int_l0_pen import GaussIntL0Pen
 
     blocks = [data.block(at).T.astype(float) for at in range(len(data.contexts))]
-    targets = [list(map(data.variable_index, data.targets[own])) for own in data.contexts]
+    targets = [list(map(data.variable_index, data.targets[name])) for name in data.contexts]
     score = GaussIntL0Pen(blocks, targets, lmbda=penalty / 2 * np.log(data.sizes.sum()))
     return _edges(_arcs(fit(score, np.zeros((score.p, score.p)))[0], data.variables))
 
@@ -116,8 +116,8 @@ def _edges(arcs: Arcs) -> pd.DataFrame:
 
 
 def _table(data: Dataset, rows: str) -> pd.DataFrame:
-    """Without unseen states or constant columns, which some of the libraries refuse."""
-    if rows not in ("all", "observational", *["centred"] * (not data.states)):
+    """The rows without unseen states or constant columns, which some of the libraries refuse."""
+    if rows not in ("all", "observational", "centred") or (rows == "centred" and data.states):
         raise InputError(
             f"rows must be 'all', 'observational' or, for measurements, 'centred', not {rows!r}"
         )
@@ -127,7 +127,7 @@ def _table(data: Dataset, rows: str) -> pd.DataFrame:
     table = data.to_frame()[np.repeat(kept, data.sizes)].reset_index(drop=True)
     if rows == "centred":
         table -= table.groupby(np.repeat(data.contexts, data.sizes)).transform("mean")
-    table = table.loc[:, table.nunique() > 1]
-    return table.apply(
-        lambda own: own.cat.remove_unused_categories() if own.name in data.states else own
-    )
+    table = table.loc[:, table.nunique() > 1].copy()
+    for name in table.columns.intersection(list(data.states)):
+        table[name] = table[name].cat.remove_unused_categories()
+    return table

@@ -17,9 +17,9 @@ def read_runs(paths: Iterable[str]) -> pd.DataFrame:
 
 
 def summarise_rivals(runs: pd.DataFrame) -> pd.DataFrame:
-    """The runs that finish are the easier ones, so their mean would flatter a method."""
+    """A cell has means only if all its runs finished, since those that do are the easier ones."""
     endings = {
-        own.replace(" ", "_"): runs["status"] == own for own in (FINISHED, TIMED_OUT, FAILED)
+        end.replace(" ", "_"): runs["status"] == end for end in (FINISHED, TIMED_OUT, FAILED)
     }
     cells = runs.assign(**endings).groupby(CELL, sort=False)
     counts, means = cells[list(endings)].sum(), cells[[*MEASURES, "cpu_seconds"]].mean()

@@ -34,11 +34,13 @@ def learn_batch(
 ) -> None:
     """Write the archive `graphs`. `code` has a hash of the library for each label."""
     rows = _digest(data)
-    prints = {own["label"]: _fingerprint(own, rows, code, time_limit) for own in entries}
+    fingerprints = {
+        entry["label"]: _fingerprint(entry, rows, code, time_limit) for entry in entries
+    }
     # Snakemake deletes the archive before a job. With its `update` flag it would not, but would
     # then take the old archive for up to date after a job that failed.
     copy = Path(graphs).with_suffix(".kept")
-    kept = _reusable(copy, prints)
+    kept = _reusable(copy, fingerprints)
     fresh = [entry for entry in entries if not kept or entry["label"] not in kept[0]]
     warm: set[tuple[str, bool]] = set()
 
@@ -55,9 +57,9 @@ def learn_batch(
                     learned = run_timed(sample.data, *call)
                 else:
                     learned = run_limited(sample.data, *call, time_limit)
-                notes = learned.diagnostics | {"fingerprint": prints[label]}
+                notes = learned.diagnostics | {"fingerprint": fingerprints[label]}
                 found[label] = replace(learned, diagnostics=notes)
-            yield sample.key, {label: found[label] for label in prints}
+            yield sample.key, {label: found[label] for label in fingerprints}
 
     write_graphs(graphs, learn_all())
     with atomic(copy) as partial:
@@ -66,14 +68,8 @@ def learn_batch(
 
 def _fingerprint(entry: Entry, rows: str, code: Mapping[str, str], limit: float | None) -> str:
     files = [_digest(file) for file in learner_files([entry["name"]])]
-    facts = (
-        entry["name"],
-        sorted(entry["options"].items()),
-        code[entry["label"]],
-        files,
-        rows,
-        limit,
-    )
+    options = sorted(entry["options"].items())
+    facts = entry["name"], options, code[entry["label"]], files, rows, limit
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
@@ -82,13 +78,13 @@ def _digest(path: str) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _reusable(graphs: Path, prints: Mapping[str, str]) -> list[dict[str, Learned]]:
-    """For each sample, what is still valid. If nothing has changed, the job was forced."""
+def _reusable(graphs: Path, fingerprints: Mapping[str, str]) -> list[dict[str, Learned]]:
+    """Each sample's still valid graphs. If nothing changed, the job was forced and keeps none."""
     with suppress(OSError, EOFError, ValueError, BadZipFile):
         earlier = list(read_graphs(graphs))
-        had = [(label, own.diagnostics.get("fingerprint")) for label, own in earlier[0].items()]
-        if had != list(prints.items()):
-            valid = [label for label, own in had if own and prints.get(label) == own]
+        stored = [(label, run.diagnostics.get("fingerprint")) for label, run in earlier[0].items()]
+        if stored != list(fingerprints.items()):
+            valid = [label for label, old in stored if old and fingerprints.get(label) == old]
             return [{label: found[label] for label in valid} for found in earlier]
     return []
 

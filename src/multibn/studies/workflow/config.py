@@ -44,7 +44,7 @@ _Validator = validators.extend(Draft202012Validator, type_checker=_TYPES)
 
 
 def check_config(config: dict[str, Any], schemas: Path) -> None:
-    """Raise InputError at the first mistake. Tidies numbers that were given as text."""
+    """Raise InputError at the first mistake. Numbers given as text are converted in place."""
     validator = _load_validator(schemas)
     for error in list(validator.iter_errors(config)):
         _parse_text(config, error)
@@ -100,7 +100,7 @@ def _parse_text(config: dict[str, Any], error: ValidationError) -> None:
 
 
 def _parse_options(methods: list[Any]) -> None:
-    """The same for the options of our methods, none of which takes a numeral as text."""
+    """Turn numerals in the options of built-in methods into numbers, as `_parse_text` does."""
     for entry in methods:
         if not isinstance(entry, str) and not is_plug_in(entry["name"]):
             for key, value in entry.get("options", {}).items():

@@ -29,21 +29,21 @@ def plan_entries(
     choices: Mapping[str, Any],
     learner_options: Mapping[str, Any],
 ) -> list[Entry]:
-    """Ours start from the study's `choices`, and plug-ins from the `learner_options` they take."""
+    """Built-in methods default to the study's `choices`, and plug-ins to `learner_options`."""
     entries: dict[str, Entry] = {}
     taken: set[str] = set()
     for item in listing:
         given: Mapping[str, Any] = {"name": item} if isinstance(item, str) else item
-        name, own = resolve(given["name"]).name, given.get("options", {})
+        name, stated = resolve(given["name"]).name, given.get("options", {})
         if is_plug_in(name):
             function = load_function(name)
             shared = {key: value for key, value in learner_options.items() if _takes(function, key)}
-            options = {"seed": choices["seed"], **shared, **own}
+            options = {"seed": choices["seed"], **shared, **stated}
             taken.update(shared)
             _check_call(function, name, options)
         else:
-            options = {**choices, **own}
-            _check_options(name, own, options)
+            options = {**choices, **stated}
+            _check_options(name, stated, options)
         entry = Entry(name=name, label=given.get("label", name), options=options)
         if entry["label"] in {*METHODS, EMPTY.name} - {name}:
             raise InputError(f"{name!r} cannot be labelled {entry['label']!r}, another method")
@@ -63,7 +63,7 @@ def options_of(entry: Entry, threads: int) -> Options:
 
 
 def required_modules(name: str) -> list[str]:
-    """What a plug-in says it imports when it is called, in its attribute `requires`."""
+    """The modules that a plug-in lists in its attribute `requires`."""
     return list(getattr(load_function(name), "requires", ())) if is_plug_in(name) else []
 
 
@@ -92,10 +92,10 @@ def _check_call(function: Callable[..., Any], name: str, options: Mapping[str, A
         raise InputError(f"cannot call the method {name!r}: {error}") from None
 
 
-def _check_options(name: str, own: Mapping[str, Any], options: Mapping[str, Any]) -> None:
-    # The measures fit each context's parameters to its own rows, whatever `sharing` says.
+def _check_options(name: str, stated: Mapping[str, Any], options: Mapping[str, Any]) -> None:
+    # The measures fit each context's parameters to that context's rows, whatever `sharing` says.
     usable = sorted({*resolve(name).options, "ess", "seed"} - {"sharing"})
-    for key in own:
+    for key in stated:
         if match_name(key, usable, f"{name} option") != key:
             raise InputError(f"write the {name} option {key!r} in lower case")
     try:

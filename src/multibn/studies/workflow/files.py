@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all, and tables whose bytes depend only on their rows."""
+"""Atomic writing of files, and tables whose bytes depend only on their rows."""
 
 import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -38,7 +38,7 @@ def read_rows(paths: Iterable[str]) -> Iterator[dict[str, str]]:
 
 
 def gather(parts: Iterable[str], columns: Sequence[str], path: str | Path) -> None:
-    """Join a study's tables, sorted so that how the work was split leaves no trace.
+    """Join a study's tables, in an order that does not depend on how the jobs were split.
 
     The first column and the methods keep the config's order. Those between are whole numbers.
     """

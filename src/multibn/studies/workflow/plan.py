@@ -55,7 +55,7 @@ class Study:
     Attributes:
         name: Its table is results/tables/<name>.csv.
         kind: The section of the config that `settings` is a version of.
-        samples: The name of the study whose sampled data it uses, which is mostly its own.
+        samples: The name of the study whose sampled data it uses, usually this one.
         setting: In the sensitivity study, what was changed.
     """
 
@@ -82,7 +82,7 @@ class Study:
 
     @property
     def columns(self) -> list[str]:
-        return PAPERS[self.kind].COLUMNS + ["status"] * (self.time_limit is not None)
+        return PAPERS[self.kind].COLUMNS + ([] if self.time_limit is None else ["status"])
 
     @property
     def time_limit(self) -> float | None:
@@ -90,7 +90,7 @@ class Study:
 
     @cached_property
     def methods(self) -> list[Entry]:
-        """Those that can run here."""
+        """The methods whose packages are installed."""
         return [entry for entry in self._entries if entry["label"] not in self.skipped]
 
     @cached_property
@@ -152,7 +152,7 @@ def plan_studies(config: Config) -> dict[str, Study]:
     if RIVALS in config:
         changes = {"learner_options": {}} | config[RIVALS]
         changes["networks"] = changes["networks"] or config["interventions"]["networks"]
-        # Its learners are slow, so each replicate is worth a job.
+        # The rivals are slow, so each replicate gets a job.
         rivals = _variant(papers["interventions"], RIVALS, changes)
         studies.append(replace(rivals, replicates_per_job=1))
     baselines = {}
@@ -186,7 +186,7 @@ def plan_netsim(config: Config) -> dict[str, list[tuple[str, int, list[Entry]]]]
     if not (settings := config.get("netsim")):
         return {}
     choices, apart = {"seed": config["seed"]}, settings["by_subject"]
-    quick, every, own = (
+    quick, every, per_subject = (
         plan_entries(methods, choices, {})
         for methods in (
             settings["methods"],
@@ -196,9 +196,9 @@ def plan_netsim(config: Config) -> dict[str, list[tuple[str, int, list[Entry]]]]
     )
     sizes = sorted({settings["subjects"], *settings["other_subjects"]})
     pooled = [(POOLED, size, every if size == settings["subjects"] else quick) for size in sizes]
-    by_subject = [(BY_SUBJECT, size, own) for size in sizes]
+    by_subject = [(BY_SUBJECT, size, per_subject) for size in sizes]
     return {
-        name: pooled + by_subject * (name in apart["simulations"])
+        name: pooled + by_subject if name in apart["simulations"] else pooled
         for name in settings["simulations"]
     }
 

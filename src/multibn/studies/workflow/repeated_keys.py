@@ -1,4 +1,4 @@
-"""YAML keeps only the last of two equal keys, and says nothing."""
+"""Refusing a config with a repeated key, of which YAML would silently keep the last."""
 
 from collections.abc import Iterable
 from pathlib import Path
