@@ -39,7 +39,9 @@ def distances(data: Dataset, truth: np.ndarray) -> list[int]:
     found = []
     for method, score in LEARNERS.values():
         learned = run(data, method, Options(score=score))
-        graph = learned.graphs[0] if method == "s-merging" else essential_graph(learned.dags[0])
+        graph = (
+            learned.graphs[0].matrix if method == "s-merging" else essential_graph(learned.dags[0])
+        )
         found.append(shd(graph, essential_graph(truth)))
     return found
 

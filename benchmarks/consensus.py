@@ -34,7 +34,7 @@ def errors(name: str, rows: int, replicate: int, resamples: int) -> list[tuple[i
     resampled = multibn.learn(data, "order-search", bootstrap=resamples, **CHEAP)
     graphs = [
         np.zeros_like(truth),
-        run(data, "s-merging", Options()).graphs[0],
+        run(data, "s-merging", Options()).graphs[0].matrix,
         cpdag(graph_of(multibn.learn(data, "order-search").edges(), data)),
         cpdag(graph_of(resampled.consensus(), data)),
     ]

@@ -21,7 +21,7 @@ def learn(frame: pd.DataFrame, method: str | None = None, **reading: object) -> 
 
 
 def graph_of(result: multibn.Result) -> np.ndarray:
-    return result._record.learned.graphs[0]
+    return result._record.learned.graphs[0].matrix
 
 
 def flop(frame: pd.DataFrame, restarts: int) -> tuple[float, np.ndarray]:

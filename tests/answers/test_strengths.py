@@ -35,3 +35,17 @@ def test_each_context_s_graph_is_measured_on_its_own_rows():
     data = multibn.read({"x": linear_chain(slopes=(1, 0)), "y": linear_chain(slopes=(-1, 0))})
     table = multibn.learn(data, "independent").strengths()
     assert table["strength"].tolist() == pytest.approx([0.707, -0.707], abs=0.03)
+
+
+def test_with_values_missing_at_random_the_strength_is_the_fitted_networks():
+    rows = linear_chain(4000, slopes=(1, 0))[["a", "b"]]
+    complete = rows["a"].corr(rows["b"])
+    rows.loc[rows["b"] > 0, "a"] = np.nan
+    result = given(rows, "a>b")
+    model = result.to_pgmpy()
+    cause, effect = model.get_cpds("a"), model.get_cpds("b")
+    explained = effect.beta[1] * cause.std
+    strength = result.strengths()["strength"].item()
+    assert strength == pytest.approx(explained / np.hypot(explained, effect.std), abs=1e-3)
+    assert strength == pytest.approx(complete, abs=0.04)
+    assert rows["a"].corr(rows["b"]) < complete - 0.15

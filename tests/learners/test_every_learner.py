@@ -54,13 +54,13 @@ def test_what_new_buffers_hold_changes_nothing(data, method, byte, monkeypatch):
         return buffer
 
     monkeypatch.setattr(np, "empty", dirty)
-    assert (run(replace(data), method, Options()).graphs == clean.graphs).all()
+    assert (run(replace(data), method, Options()).graphs.matrices == clean.graphs.matrices).all()
 
 
 @every_method
 def test_thread_count_changes_nothing(data, method):
     one, three = (run(data, method, Options(threads=threads, bootstrap=4)) for threads in (1, 3))
-    assert (one.graphs == three.graphs).all()
+    assert (one.graphs.matrices == three.graphs.matrices).all()
     assert one.diagnostics == three.diagnostics
     for name, values in vars(one.confidence).items():
         assert (values == getattr(three.confidence, name)).all()
@@ -74,7 +74,7 @@ def test_required_and_forbidden_arcs_hold(data, method):
     learned = run(
         data, method, Options(require=[tuple(names[absent])], forbid=[tuple(names[present])])
     )
-    for graph, dag in zip(learned.graphs, learned.dags, strict=True):
+    for graph, dag in zip(learned.graphs.matrices, learned.dags, strict=True):
         assert dag[*absent]
         assert not graph[*absent[::-1]]
         assert not graph[*present]
@@ -84,7 +84,7 @@ def test_required_and_forbidden_arcs_hold(data, method):
 @every_method
 def test_an_indicator_is_a_root(data, method):
     learned = run(replace(data, indicators=["v007"]), method, Options())
-    assert not learned.graphs[:, :, 7].any()
+    assert not learned.graphs.matrices[:, :, 7].any()
 
 
 @pytest.mark.parametrize("method", ["global", "smooth", "order-search"])

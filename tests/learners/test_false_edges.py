@@ -57,7 +57,7 @@ def test_nor_are_they_as_measurements(rng):
 
 def test_the_studies_keep_plain_bdeu(rng):
     learned = run(read(off_and_on(rng), context="c"), "independent", Options())
-    assert learned.graphs[0, 0, 1]
+    assert learned.graphs[0].matrix[0, 1]
 
 
 def test_the_guarded_score_is_bdeu_of_the_variables_that_vary(rng):

@@ -121,11 +121,11 @@ def test_screening_candidates_and_suspects_changes_nothing(monkeypatch):
     }
     data = multibn.read(tables)
     whole = run(data, "order-search", Options())
-    assert (cpdag(whole.graphs[0]) == essential_graph(slopes != 0)).all()
+    assert (cpdag(whole.graphs[0].matrix) == essential_graph(slopes != 0)).all()
     monkeypatch.setattr(order_search, "MOST_UNSCREENED", 0)
     monkeypatch.setattr(order_search, "MOST_SUSPECTS", 0)
     screened = run(data, "order-search", Options(threads=2))
-    assert (screened.graphs == whole.graphs).all()
+    assert (screened.graphs.matrices == whole.graphs.matrices).all()
     assert np.argwhere(screened.moved).tolist() == [[1, 1], [2, 2], [3, 3]]
 
 

@@ -9,6 +9,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
+from multibn.data.schema import Schema
+from multibn.graphs.graph import Graph
 from multibn.networks.loading import load_network
 from multibn.report.drawing import MOST_PANELS, Support, draw_graph, draw_panels, to_svg
 from multibn.report.layout import MOST_EDGES, MOST_NODES, NODE_HEIGHT, layout
@@ -21,13 +23,18 @@ def graph_of(size, arcs):
     return graph
 
 
+def named(matrix, names):
+    """Arcs both ways become an undirected edge. The rest may have cycles."""
+    return Graph.of(Schema(list(names), {}), matrix, matrix & ~np.tril(matrix.T))
+
+
 def texts(figure):
     root = ElementTree.fromstring(to_svg(figure))
     return [element.text for element in root.findall(".//{*}text")]
 
 
 def assert_readable(graphs, names):
-    placed = layout(graphs, names)
+    placed = layout([named(matrix, names) for matrix in graphs])
     centres = np.array([placed.centres[node] for node in range(len(names))])
     halves = np.array([(placed.widths[node] / 2, NODE_HEIGHT / 2) for node in range(len(names))])
     assert (centres - halves >= 0).all() and (centres + halves <= placed.size).all()
@@ -61,7 +68,7 @@ def test_any_stack_is_readable_even_with_cycles_and_undirected_edges(size, count
 def test_a_shuffled_tree_is_drawn_without_crossings():
     node = np.random.default_rng(0).permutation(7)
     tree = graph_of(7, [(node[(child - 1) // 2], node[child]) for child in range(1, 7)])
-    at = layout(tree[None], list("abcdefg")).centres
+    at = layout([named(tree, "abcdefg")]).centres
     for (a, b), (c, d) in combinations(np.argwhere(tree), 2):
         if a != c and at[a][1] == at[c][1]:
             assert (at[a][0] < at[c][0]) == (at[b][0] < at[d][0])
@@ -78,18 +85,20 @@ def test_isolated_nodes_and_leaves_make_no_long_row(leaves, capfd):
 
 def test_panels_share_one_layout_and_give_the_same_bytes_each_time():
     graphs = {"one": graph_of(4, [(0, 1), (1, 2)]), "other": graph_of(4, [(2, 0)])}
-    figure = draw_panels(graphs, list("abcd"))
+    graphs = {title: named(matrix, "abcd") for title, matrix in graphs.items()}
+    figure = draw_panels(graphs)
     one, other = ({text.get_text(): text.get_position() for text in ax.texts} for ax in figure.axes)
     assert one == other and list(one) == list("abcd")
-    assert to_svg(figure) == to_svg(draw_panels(graphs, list("abcd")))
+    assert to_svg(figure) == to_svg(draw_panels(graphs))
 
 
 def test_labels_fit_their_borders_in_small_axes():
     network = load_network("sachs")
-    placed = layout(network.dag[None], network.variables)
+    graph = named(network.dag, network.variables)
+    placed = layout([graph])
     figure = Figure(figsize=(1.5, 1.5), dpi=300)
     ax = figure.subplots()
-    draw_graph(ax, network.dag, network.variables, placed)
+    draw_graph(ax, graph, placed)
     FigureCanvasAgg(figure).draw()
     for node, text in enumerate(ax.texts):
         assert (
@@ -99,13 +108,13 @@ def test_labels_fit_their_borders_in_small_axes():
 
 
 def test_kinds_of_edge_differ_in_shape():
-    graph = graph_of(4, [(0, 1), (1, 2), (2, 3), (3, 2)])
+    graph = named(graph_of(4, [(0, 1), (1, 2), (2, 3), (3, 2)]), "abcd")
     adjacency, direction = np.ones((2, 4, 4))
     adjacency[1, 2] = direction[1, 2] = 0.5
-    placed = layout(graph[None], list("abcd"))
+    placed = layout([graph])
     ax = Figure().subplots()
     support, marked = Support(adjacency, direction), graph_of(4, [(1, 0)])
-    draw_graph(ax, graph, list("abcd"), placed, confidence=support, highlight=marked)
+    draw_graph(ax, graph, placed, confidence=support, highlight=marked)
     bands, lines = (c for c in ax.collections if isinstance(c, LineCollection))
     (heads,) = (c for c in ax.collections if isinstance(c, PolyCollection))
     assert np.array_equal(bands.get_segments(), [placed.routes[0, 1]])
@@ -118,13 +127,13 @@ def test_kinds_of_edge_differ_in_shape():
 
 def test_a_drawing_of_too_much_says_what_it_leaves_out():
     dense = np.triu(np.ones((400, 400), bool), 1)
-    assert len(layout(dense[None], list(map(str, range(400)))).routes) <= MOST_EDGES
+    assert len(layout([named(dense, map(str, range(400)))]).routes) <= MOST_EDGES
     chain = np.eye(400, k=1, dtype=bool)
-    shown = texts(draw_panels({"all": chain}, list(map(str, range(400)))))
+    shown = texts(draw_panels({"all": named(chain, map(str, range(400)))}))
     assert f"Showing {MOST_NODES} of 400 variables, the best connected." in shown
-    many = {str(title): graph_of(2, [(0, 1)]) for title in range(256)}
-    assert f"Showing {MOST_PANELS} of 256 graphs." in texts(draw_panels(many, ["a", "b"]))
+    many = {str(title): named(graph_of(2, [(0, 1)]), "ab") for title in range(256)}
+    assert f"Showing {MOST_PANELS} of 256 graphs." in texts(draw_panels(many))
 
 
 def test_a_control_character_leaves_the_svg_well_formed():
-    assert "a\\x01b" in texts(draw_panels({"all": graph_of(1, [])}, ["a\x01b"]))
+    assert "a\\x01b" in texts(draw_panels({"all": named(graph_of(1, []), ["a\x01b"])}))

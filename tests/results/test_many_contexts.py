@@ -10,6 +10,7 @@ import reference
 
 import multibn
 from multibn.graphs import differences
+from multibn.graphs.graph import Graphs
 from multibn.graphs.metagraph import complete
 from multibn.learners.bootstrap import bootstrap
 from multibn.learners.learned import Learned
@@ -38,7 +39,7 @@ def resample_random_graphs(contexts, variables, density):
     def learner(*_):
         shape = contexts, variables, variables
         drawn.append((rng.random(shape) < density) & ~np.eye(variables, dtype=bool))
-        return Learned(drawn[-1], drawn[-1], shared=False)
+        return Learned(Graphs.of(data.schema, drawn[-1], drawn[-1], shared=False))
 
     return bootstrap(data, learner, learner(), Options(bootstrap=3), Watch()), drawn
 

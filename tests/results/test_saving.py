@@ -150,14 +150,16 @@ def test_a_save_clears_up_after_a_killed_one_and_spares_a_running_one(saved, by_
 def test_a_damaged_or_newer_file_gets_one_clear_line(saved):
     text = (saved / "result.json").read_text()
     damages = {
-        "upgrade multibn": text.replace('"format_version": 2', '"format_version": 3'),
+        "upgrade multibn": text.replace('"format_version": 3', '"format_version": 4'),
         "damaged, or not a multibn result": text[:500],
         "no valid format_version": "[]",
         "'parameters' is missing": text.replace('"parameters"', '"other"'),
         "'Q' is missing or unknown": text.replace('["A", "B", true]', '["A", "Q", true]'),
         "a DAG has a cycle": text.replace('"dag": [', '"dag": [["C", "A"], '),
         "'A' is not a distribution": text.replace('"probabilities": [[0.', '"probabilities": [[1.'),
-        "damaged: cannot reshape": text.replace('"A": ["0", "1"]', '"A": ["0"]'),
+        "damaged: the mechanism of 'A' cannot reshape": text.replace(
+            '"A": ["0", "1"]', '"A": ["0"]'
+        ),
     }
     for message, damaged in damages.items():
         (saved / "result.json").write_text(damaged)

@@ -37,6 +37,6 @@ def test_an_earlier_format_goes_through_each_later_migration(monkeypatch):
 
     path = Path(__file__).with_name("format_1.json")
     method = multibn.load(path).method
-    monkeypatch.setattr(document, "FORMAT_VERSION", 4)
-    monkeypatch.setattr(document, "MIGRATIONS", document.MIGRATIONS | {2: step, 3: step})
+    monkeypatch.setattr(document, "FORMAT_VERSION", 5)
+    monkeypatch.setattr(document, "MIGRATIONS", document.MIGRATIONS | {3: step, 4: step})
     assert multibn.load(path).method == method + "++"

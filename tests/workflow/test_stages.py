@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from multibn.graphs.graph import Graphs
 from multibn.learners.learned import Learned
 from multibn.studies.contexts.context_design import Generator, draw_family, sample_families
 from multibn.studies.contexts.context_measures import measure_families
@@ -81,7 +82,7 @@ def test_nothing_about_test_rows_reaches_training_or_tuning(config):
 
 def test_a_dag_is_measured_by_its_cpdag_unless_pc_returned_it():
     [sample] = experiments()
-    right = Learned(sample.truth, sample.truth, shared=True)
+    right = Learned(Graphs.single(sample.data.schema, sample.truth[0]))
     by_pc = replace(right, diagnostics={"consistent_extension": True})
     rows = measure_experiments([sample], [{"order-search": right, "labelled": by_pc}])
     # INSURANCE's CPDAG has 18 undirected edges.
@@ -112,7 +113,8 @@ def by_formula(training, test, dag, ess):
 def test_holdout_measures_match_the_formulas(design, measured, pooled):
     training, test = family("training", 6, other_rows=30), family("test", 200)
     dags = np.stack([training.truth[0].T] * 2) if pooled else training.truth
-    found = {"method": Learned(dags, dags[:1] if pooled else dags, shared=pooled)}
+    stack = dags[:1] if pooled else dags
+    found = {"method": Learned(Graphs.of(training.data.schema, stack, stack, shared=pooled))}
     [row] = measure_families([training], [test], [found], design=design, score="bdeu", ess=10)
     expected = [
         by_formula(

@@ -7,11 +7,11 @@ from itertools import chain, combinations, islice
 import numpy as np
 import pandas as pd
 
-from multibn.answers.contrasts import difference, presence
-from multibn.answers.families import Family, family_of, strength_in
-from multibn.arrays import Bools, Ints
-from multibn.data.dataset import Dataset
-from multibn.data.units import Units
+from multibn.answers.strengths import edge_strength
+from multibn.arrays import Ints
+from multibn.graphs.graph import Edge, Graph
+from multibn.networks.catalogue import mechanism_for
+from multibn.networks.mechanism import Family
 from multibn.results.record import Record
 
 COLUMNS = {
@@ -23,115 +23,77 @@ MOST_ADJUSTMENTS = 16
 PRESENT = 0.01
 """The p-value below which an edge counts as present in a context, which settles a change's kind."""
 
+_KINDS = {(True, False): "lost", (False, True): "gained"}
+
 
 def change_table(record: Record) -> pd.DataFrame:
     """The rows of changes.csv."""
     from scipy.stats import false_discovery_control
 
-    data, rows = record.dataset(), list[tuple]()
-    units = data.units.in_blocks_of(record.options.get("block_length", 1))
-    for pair in map(tuple, compared_contexts(record).tolist()):
-        rows += _test_link(record, data, pair, units)
+    rows = [row for pair in compared_contexts(record).tolist() for row in _compare(record, pair)]
     table = pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
     table["q_value"] = false_discovery_control(table["p_value"]) if rows else 0.0
     return table
 
 
 def compared_contexts(record: Record) -> Ints:
-    """The metagraph's links or, with targets, the reference and each other context."""
+    """The reference with each other context or, without a reference, the metagraph's links."""
     data = record.dataset()
-    if data.has_targets or record.learned.moved is not None or record.options.get("reference"):
-        reference = data.reference(record.options.get("reference"))
-        pairs = np.array([(reference, k) for k in range(len(data.contexts)) if k != reference])
-    else:
+    if (reference := record.reference) is None:
         pairs = record.training.links.ends.T
+    else:
+        pairs = np.array([(reference, k) for k in range(len(data.contexts)) if k != reference])
     pairs = pairs.reshape(-1, 2).astype(np.int16)
     return pairs[(data.sizes > 0)[pairs].all(axis=1)]
 
 
-def _test_link(
-    record: Record, data: Dataset, pair: tuple[int, int], units: Units
-) -> Iterator[tuple]:
-    own = [0] if record.learned.shared else list(pair)
-    graphs, dags = record.learned.graphs[own], record.learned.dags[own]
-    arcs, open_ = dags[0] | dags[-1], (graphs & graphs.swapaxes(1, 2)).max(axis=0)
-    edges = np.argwhere(arcs & ~np.tril(arcs.T)).tolist()
-    rows = np.concatenate([np.arange(*data.offsets[context : context + 2]) for context in pair])
-    possible = math.comb(len(arcs), 2)
-    for parent, child in edges:
-        others = [own for own in np.flatnonzero(arcs[:, child]).tolist() if own != parent]
-        if (found := _test_arc(data, rows, pair[1], parent, child, others, units)) is None:
+def _compare(record: Record, contexts: list[int]) -> Iterator[tuple]:
+    """Test each edge that either context's graph has, given the child's parents in both."""
+    data, schema, units = record.dataset(), record.schema, record.units
+    first, second = map(record.graphs.in_context, contexts)
+    union, groups = first.union(second), [[context] for context in contexts]
+    distinct = {frozenset(edge[:2]): edge for edge in reversed(union.edges)}
+    possible = math.comb(len(schema.variables), 2)
+    for edge in sorted(distinct.values()):
+        family = Family.of(schema, edge.target, union.parents(edge.target))
+        kind = mechanism_for(family)
+        design = kind.design(data, family, edge.source, groups)
+        if (p_value := design.test_difference(units)) is None:
             continue
-        p_value, together, kind, before, after = found
-        # The edges were chosen on these rows. One that the two contexts do not show together may
-        # have been chosen for a chance difference, from among all pairs.
-        chances = max(1, 2 * possible / len(edges)) if together > LEVEL / possible else 1
-        # An edge that is read backwards, or with the wrong other parents, is altered by a change
-        # elsewhere. So it has changed only if no other reading of it is the same in both contexts.
-        for reading in _other_readings(
-            arcs, parent, child, others, open_[parent, child] or arcs[child, parent]
-        ):
-            if p_value * chances > LEVEL:
+        # The edges were chosen on these rows. One that the two contexts together do not clearly
+        # show may have been chosen for a chance difference, from among all pairs.
+        is_clear = design.test_presence(units) <= LEVEL / possible
+        multiplicity = 1 if is_clear else max(1, 2 * possible / len(distinct))
+        # A change elsewhere alters an edge that is read backwards, or with the wrong other
+        # parents. So an edge has changed only if it differs under every such reading too.
+        for parent, other in _alternatives(record, union, edge):
+            if p_value * multiplicity > LEVEL:
                 break
-            family = family_of(data, rows, *reading)
-            if (doubt := _difference(data, family, pair[1], units) or 0) > LEVEL:
-                p_value = doubt
-        names = *(data.contexts[k] for k in pair), data.variables[parent], data.variables[child]
-        yield (*names, kind, before, after, min(1.0, p_value * chances))
+            alternative = mechanism_for(other).design(data, other, parent, groups)
+            if (other_p_value := alternative.test_difference(units) or 0) > LEVEL:
+                p_value = other_p_value
+        before, after = (design.group(number).test_presence(units) < PRESENT for number in (0, 1))
+        if data.has_gaps:
+            design = kind.fitted_design(record.fitter.data, family, edge.source, groups)
+        ends = schema.variables[edge.source], schema.variables[edge.target]
+        yield (
+            *(schema.contexts[context] for context in contexts),
+            *ends,
+            _KINDS.get((before, after), "strength"),
+            *(edge_strength(schema, design.group(number), ends) for number in (0, 1)),
+            min(1.0, p_value * multiplicity),
+        )
 
 
-def _other_readings(
-    arcs: Bools, parent: int, child: int, others: list[int], is_open: bool
-) -> Iterator[tuple[int, int, list[int]]]:
-    """Each open direction, with the sets of the head's neighbours nearest to its parents."""
-    for tail, head in ((parent, child), (child, parent))[: 1 + is_open]:
-        usual = set(np.flatnonzero(arcs[:, head]).tolist()) - {tail}
-        near = sorted(set(np.flatnonzero(arcs[:, head] | arcs[head]).tolist()) - {tail})
-        toggled = chain.from_iterable(combinations(near, size) for size in range(len(near) + 1))
-        for own in islice(toggled, head == child, MOST_ADJUSTMENTS):
-            yield tail, head, sorted(usual.symmetric_difference(own))
-
-
-def _first_rows(data: Dataset, family: Family, second: int) -> int:
-    """How many of the family's rows come before those of the second context."""
-    start, stop = data.offsets[second : second + 2]
-    return int(np.count_nonzero((family.rows < start) | (family.rows >= stop)))
-
-
-def _difference(data: Dataset, family: Family, second: int, units: Units) -> float | None:
-    split = _first_rows(data, family, second)
-    if min(split, len(family.rows) - split) < 3:
-        return None
-    return difference(family, split, units)
-
-
-def _test_arc(
-    data: Dataset,
-    rows: Ints,
-    second: int,
-    parent: int,
-    child: int,
-    others: list[int],
-    units: Units,
-) -> tuple[float, float, str, float, float] | None:
-    """The p-values of a difference and of no edge in both together, the kind, and the strengths."""
-    family = family_of(data, rows, parent, child, others)
-    if (p_value := _difference(data, family, second, units)) is None:
-        return None
-    split, own = _first_rows(data, family, second), units
-    halves = slice(split), slice(split, None)
-    parts = [family.part(half) for half in halves]
-    present = [
-        _or_one(presence(part, units)) < PRESENT for part, half in zip(parts, halves, strict=True)
-    ]
-    kind = {(True, False): "lost", (False, True): "gained"}.get(
-        (present[0], present[1]), "strength"
-    )
-    later = np.arange(len(family.rows))[:, None] >= split
-    apart = family._replace(others=np.hstack([family.others, family.others * later]))
-    before, after = (strength_in(data, part, parent, child) for part in parts)
-    return p_value, _or_one(presence(apart, own)), kind, before, after
-
-
-def _or_one(p_value: float | None) -> float:
-    return 1.0 if p_value is None else p_value
+def _alternatives(record: Record, graph: Graph, edge: Edge) -> Iterator[tuple[int, Family]]:
+    """The edge's parent and family under other readings: in each direction that is open, and with
+    the sets of the child's neighbours that are closest to its parents."""
+    source, target = edge[:2]
+    is_open = not edge.directed or target in graph.parents(source)
+    for parent, child in [(source, target), (target, source)] if is_open else [(source, target)]:
+        usual = set(graph.parents(child)) - {parent}
+        near = sorted(graph.neighbours(child) - {parent})
+        toggles = chain.from_iterable(combinations(near, size) for size in range(len(near) + 1))
+        already_tested = int(child == target)
+        for toggled in islice(toggles, already_tested, MOST_ADJUSTMENTS):
+            yield parent, Family.of(record.schema, child, {parent} | usual ^ set(toggled))

@@ -14,8 +14,8 @@ from scipy.special import ndtr, ndtri
 
 from multibn.arrays import Bools, Floats
 from multibn.data.dataset import Dataset, gaps_in
+from multibn.data.units import autocorrelation, variance_inflation
 from multibn.graphs.dag import descendants
-from multibn.networks.regressions import LinearGaussian
 from multibn.results.record import Record
 
 COLUMNS = {"variable": str, "check": str, "value": float, "passed": bool, "advice": str}
@@ -91,11 +91,9 @@ def _run_tests(record: Record, data: Dataset) -> Iterator[_Tests]:
     every = data.schema.lags == 0
     measured = every & (data.cardinalities == 0)
     counts = np.maximum(seen.sum(axis=1, keepdims=True), 1)
-    lagged = (errors[:, 1:] * errors[:, :-1])[:, data.units.consecutive].sum(
-        axis=1, keepdims=True
-    ) / counts
+    lagged = autocorrelation(errors, 1, data.units.consecutive)[:, None]
     memory = lagged.clip(0, 0.99)
-    pairs = (1 + memory * memory.T) / (1 - memory * memory.T)  # Slow rows count for fewer.
+    pairs = variance_inflation(memory * memory.T)
     if measured.any():
         squares = _centred(_centred(np.where(seen, data.values, 0), seen, data) ** 2, seen, data)
         sizes, z = _correlations(errors, squares * measured[:, None], pairs)
@@ -110,7 +108,7 @@ def _run_tests(record: Record, data: Dataset) -> Iterator[_Tests]:
         skews = (errors**3).sum(axis=1, keepdims=True) / counts
         wanted = record.options.get("orient") == "skew"
         yield _Tests("skew", measured, skews, skews * (counts / 10) ** 0.5 * (not wanted), [""])
-    allowed_for = record.options.get("block_length", 1) > 1 or data.series is not None
+    allowed_for = not record.units.are_rows
     yield _Tests(
         "autocorrelation", every, lagged, lagged * (counts / 2) ** 0.5 * (not allowed_for), [""]
     )
@@ -119,11 +117,11 @@ def _run_tests(record: Record, data: Dataset) -> Iterator[_Tests]:
     yield _Tests(
         "hidden cause", every & (len(errors) > 1), sizes * apart, z * apart, data.variables
     )
-    if record.learned.shared and np.count_nonzero(data.sizes) > 1:
+    if record.graphs.shared and np.count_nonzero(data.sizes) > 1:
         spread = _centred(abs(errors) * measured[:, None], seen)
         found = [_by_context(data, own, seen) for own in (errors, spread, errors * fitted)]
         sizes, z = (np.hstack(own) for own in zip(*found, strict=True))
-        slow = ((1 + memory) / (1 - memory)) ** 0.5
+        slow = variance_inflation(memory) ** 0.5
         yield _Tests("pooled contexts", every, sizes, z / slow, data.contexts * len(found))
 
 
@@ -131,7 +129,7 @@ def _residual_correlations(
     record: Record, data: Dataset, errors: Floats, inflation: Floats
 ) -> tuple[Floats, Floats]:
     """Among the rows that one graph was learned from: all of them, or the worst context's."""
-    if record.learned.shared:
+    if record.graphs.shared:
         return _correlations(errors, errors, inflation)
     sizes, z = np.zeros((2, *inflation.shape))
     for start, stop in pairwise(np.unique(data.offsets)):
@@ -156,9 +154,8 @@ def _residuals(record: Record, data: Dataset) -> _Residuals:
             ):
                 seen[child, start:stop] = ~gaps[[child, *own.parents]].any(axis=0)
                 fitted[child, start:stop] = own.mean(rows)
-                deviation = own.deviation if isinstance(own, LinearGaussian) else 1
-                errors[child, start:stop] = (rows[child] - fitted[child, start:stop]) / deviation
-    by_context = None if record.learned.shared else data
+                errors[child, start:stop] = own.residuals(rows[child], rows)
+    by_context = None if record.graphs.shared else data
     return _Residuals(_centred(errors, seen, by_context), _centred(fitted, seen, data), seen)
 
 

@@ -1,13 +1,14 @@
 """The graph that the bootstrap's resamples agree on."""
 
-from dataclasses import replace
 from numbers import Real
 
 import numpy as np
 import pandas as pd
 
+from multibn.arrays import Floats
 from multibn.errors import InputError
 from multibn.graphs.dag import reaches
+from multibn.graphs.graph import Edge, Graph, Mark
 from multibn.results.edge_tables import edge_table
 from multibn.results.record import Record
 
@@ -16,21 +17,31 @@ DIRECTED_FROM = 2 / 3
 
 
 def consensus_table(record: Record, threshold: float = 0.5) -> pd.DataFrame:
-    """The surest directions go in first, and one that would close a cycle is left open."""
     if not isinstance(threshold, Real) or threshold <= 0 or not threshold <= 1:
         raise InputError(f"the threshold must be above 0 and at most 1, not {threshold!r}")
-    if not (shares := record.learned.confidence):
+    if not (confidence := record.learned.confidence):
         raise InputError("a consensus needs resamples: learn with --bootstrap, such as 100")
-    graphs, dags = np.zeros((2, *shares.adjacency.shape), dtype=bool)
-    for graph, dag, joined, forward in zip(
-        graphs, dags, shares.adjacency, shares.direction, strict=True
-    ):
-        arcs = [
-            (a, b) if forward[a, b] >= forward[b, a] else (b, a)
-            for a, b in np.argwhere(np.triu(joined >= threshold)).tolist()
-        ]
-        for a, b in sorted(arcs, key=lambda arc: -joined[arc] * (2 * forward[arc] - 1)):
-            cyclic = reaches(dag, b, a)
-            dag[(b, a) if cyclic else (a, b)] = graph[a, b] = True
-            graph[b, a] = cyclic or forward[a, b] < DIRECTED_FROM
-    return edge_table(replace(record, learned=replace(record.learned, graphs=graphs, dags=dags)))
+    graphs = (
+        Graph.of_edges(record.schema, _agreed_edges(adjacency, direction, threshold))
+        for adjacency, direction in zip(confidence.adjacency, confidence.direction, strict=True)
+    )
+    return edge_table(record, record.graphs.replaced(graphs))
+
+
+def _agreed_edges(adjacency: Floats, direction: Floats, threshold: float) -> list[Edge]:
+    """The surest directions go in first, and one that would close a cycle is left open."""
+    arcs = [
+        (a, b) if direction[a, b] >= direction[b, a] else (b, a)
+        for a, b in np.argwhere(np.triu(adjacency >= threshold)).tolist()
+    ]
+    dag, edges = np.zeros(adjacency.shape, dtype=bool), []
+    for a, b in sorted(arcs, key=lambda arc: -adjacency[arc] * (2 * direction[arc] - 1)):
+        if reaches(dag, b, a):
+            edge = Edge(b, a, at_target=Mark.TAIL)
+        else:
+            edge = Edge(
+                a, b, at_target=Mark.TAIL if direction[a, b] < DIRECTED_FROM else Mark.ARROW
+            )
+        dag[edge.source, edge.target] = True
+        edges.append(edge)
+    return edges

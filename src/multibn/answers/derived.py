@@ -1,4 +1,4 @@
-"""The tables that are worked out from a result, on first use or when it is saved."""
+"""The tables that are computed from a result, on first use or when it is saved."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -29,12 +29,12 @@ class Derived(NamedTuple):
 
 
 def _edges(record: Record) -> float:
-    """In one graph, on average."""
-    return np.count_nonzero(record.learned.dags) / len(record.learned.dags)
+    """The average number of edges in a graph."""
+    return sum(graph.size for graph in record.graphs) / len(record.graphs)
 
 
 def _strength_work(record: Record) -> float:
-    return _edges(record) * (sum(record.training.rows) + _ROWS_A_FIT * len(record.learned.dags))
+    return _edges(record) * (sum(record.training.rows) + _ROWS_A_FIT * len(record.graphs))
 
 
 def _change_work(record: Record) -> float | None:
@@ -67,7 +67,7 @@ def derived(record: Record, name: str) -> pd.DataFrame:
 
 
 def saved_tables(record: Record) -> dict[str, pd.DataFrame | None]:
-    """Those that apply to the result. One that is too much work, or lacks its rows, is None."""
+    """The tables that apply to the result. One is None if it takes too long or lacks its rows."""
     tables = {}
     for name, table in TABLES.items():
         if record.data is None and table.needs_rows:

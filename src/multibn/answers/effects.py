@@ -2,24 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from multibn.answers.interventions import Held, holding
-from multibn.arrays import Bools, Floats
+from multibn.arrays import Floats
 from multibn.errors import warn
 from multibn.graphs.dag import reachable
-from multibn.graphs.equivalents import local_orientations
-from multibn.graphs.essential import extend
 from multibn.learners.bootstrap import resampled
-from multibn.learners.completion import completed
 from multibn.networks.expectations import SAMPLES, expectations
-from multibn.networks.fitting import Fitter
 from multibn.networks.network import Network
 from multibn.results.record import Record
-from multibn.watch import Watch
 
 MOST_EQUIVALENTS = 256
 FEWEST_SAMPLES = 5_000
@@ -43,7 +37,7 @@ def effect_table(record: Record, held: Held, context: str) -> pd.DataFrame:
     change[abs(change) <= noise] = 0
     changes = [change]
     for old, new in _under_equivalents(record, held, context):
-        # Equivalent DAGs fit a mixed table a little differently, which is no doubt about an effect.
+        # Equivalent DAGs fit a mixed table a little differently, which must not widen the bounds.
         same = np.minimum(abs(new - after), abs(new - old - change)) <= noise + 1e-9 * abs(change)
         changes.append(np.where(same, change, new - old))
     table = table.assign(
@@ -70,11 +64,14 @@ def effect_table(record: Record, held: Held, context: str) -> pd.DataFrame:
 
 
 def _under_equivalents(record: Record, held: Held, context: str) -> list[Outcome]:
-    """An outcome for each DAG that the data cannot tell from the learned one."""
-    graph, seed = record.learned.graphs[record.graph_position(context)], record.options["seed"]
-    if not (graph & graph.T)[list(held)].any():
+    """An outcome for each DAG that the data cannot tell from the learned one.
+
+    Within a class, an intervention's effect depends only on the held variables' parents.
+    """
+    graph, seed = record.graphs.in_context(context), record.options["seed"]
+    if not graph.is_open_at(held):
         return []
-    fitter, dags = _fitter(record), _equivalents(graph, held, MOST_EQUIVALENTS + 1)
+    fitter, dags = record.fitter, graph.equivalents(list(held), MOST_EQUIVALENTS + 1)
     if len(dags) > MOST_EQUIVALENTS:
         warn(
             f"low and high span only {MOST_EQUIVALENTS} of the ways to direct the edges of the "
@@ -88,7 +85,7 @@ def _under_equivalents(record: Record, held: Held, context: str) -> list[Outcome
 
 
 def _reached(intervened: Network, held: Held) -> list[int]:
-    """Only the held variables and what lies below them can change."""
+    """Only the held variables and their descendants can change."""
     arcs = intervened.dag.copy()
     arcs[list(intervened.past.values()), list(intervened.past)] = True
     return sorted(reachable(arcs, held) - intervened.past.keys())
@@ -97,39 +94,25 @@ def _reached(intervened: Network, held: Held) -> list[int]:
 def _outcome(network: Network, held: Held, seed: int, samples: int) -> Outcome:
     intervened = holding(network, held)
     reached = _reached(intervened, held)
-    old, new = (expectations(own, reached, seed, samples) for own in (network, intervened))
+    old, new = (expectations(model, reached, seed, samples) for model in (network, intervened))
     return _flat(old, network), _flat(new, network)
 
 
 def _flat(found: dict[int, Floats], network: Network) -> Floats:
     sizes = network.cardinalities
-    return np.concatenate([found.get(own, np.zeros(sizes[own] or 1)) for own in network.present])
-
-
-def _equivalents(graph: Bools, held: Held, most: int) -> list[Bools]:
-    """Within a class, an intervention's effect depends only on the held variables' parents."""
-    ways = list(islice(local_orientations(graph, list(held)), most)) or [graph]
-    return [extend(way)[0] for way in ways]
+    return np.concatenate([found.get(v, np.zeros(sizes[v] or 1)) for v in network.present])
 
 
 def _over_resamples(record: Record, context: str, held: Held) -> Iterator[tuple[Floats, Floats]]:
-    """Each resample's own graph is fitted to its own rows, and gives its lowest and highest
-    change."""
-    fitter, options, position = _fitter(record), record.options, record.graph_position(context)
+    """The lowest and highest change under each resample's graph, fitted to that resample's rows."""
+    fitter, options = record.fitter, record.options
     samples = min(SAMPLES, max(FEWEST_SAMPLES, SAMPLES_PER_ROW * sum(record.training.rows)))
-    for number, entries in enumerate(record.learned.resamples or ()):
-        graph = np.zeros_like(record.learned.graphs[0])
-        graph.flat[entries[entries // graph.size == position] % graph.size] = True
+    for number, graph in enumerate(record.learned.resampled_graphs(context)):
         rows, seed = resampled(fitter.data, options["seed"], number, options["block_length"])
         refitter = replace(fitter, data=rows)
         outcomes = (
             _outcome(refitter.network(context, dag), held, seed, samples)
-            for dag in _equivalents(graph, held, MOST_EQUIVALENTS)
+            for dag in graph.equivalents(list(held), MOST_EQUIVALENTS)
         )
         changes = [new - old for old, new in outcomes]
         yield np.min(changes, axis=0), np.max(changes, axis=0)
-
-
-def _fitter(record: Record) -> Fitter:
-    data, learned = completed(record.dataset(), record.options["seed"], Watch()), record.learned
-    return Fitter(data, learned.shared, learned.sharing, record.options["ess"], learned.moved)

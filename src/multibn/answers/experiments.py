@@ -1,6 +1,5 @@
 """Which intervention would settle the most directions."""
 
-from collections import Counter
 from itertools import islice
 
 import numpy as np
@@ -13,16 +12,15 @@ MOST_OUTCOMES = 256
 
 
 def experiment_table(record: Record) -> pd.DataFrame:
-    """An intervention shows its target's parents. `directs` holds whichever they turn out to be,
-    and `at_most` for the luckiest. With a graph for each context, both are summed over the graphs.
+    """An intervention reveals its target's parents. It directs `directs` edges whichever they turn
+    out to be, and `at_most` in the best case. Both are summed over the graphs.
     """
-    graphs, counts = record.learned.graphs, np.zeros((len(record.schema.variables), 2), dtype=int)
-    distinct = {graph.tobytes(): graph for graph in graphs}
-    for key, copies in Counter(graph.tobytes() for graph in graphs).items():
-        graph = distinct[key]
-        for variable in np.flatnonzero((graph & graph.T).any(axis=0)).tolist():
-            outcomes = islice(local_orientations(graph, [variable]), MOST_OUTCOMES)
-            settled = [int(graph.sum() - own.sum()) for own in outcomes] or [0]
+    counts = np.zeros((len(record.schema.variables), 2), dtype=int)
+    for graph, copies in record.graphs.distinct():
+        matrix = graph.matrix
+        for variable in {end for edge in graph.edges if not edge.directed for end in edge[:2]}:
+            outcomes = islice(local_orientations(matrix, [variable]), MOST_OUTCOMES)
+            settled = [int(matrix.sum() - outcome.sum()) for outcome in outcomes] or [0]
             counts[variable] += copies * np.array([min(settled), max(settled)])
     table = pd.DataFrame(
         {"variable": record.schema.variables, "directs": counts[:, 0], "at_most": counts[:, 1]}
@@ -38,10 +36,11 @@ def experiment_work(record: Record) -> float:
     from scipy.sparse.csgraph import connected_components
 
     work = 0.0
-    for graph in {graph.tobytes(): graph for graph in record.learned.graphs}.values():
-        loose = csr_array(graph & graph.T, dtype=float)
-        degrees, parts = loose.sum(axis=0), connected_components(loose)[1]
-        triangles = (loose @ loose * loose).sum(axis=0) / 2
+    for graph, _ in record.graphs.distinct():
+        matrix = graph.matrix
+        undirected = csr_array(matrix & matrix.T, dtype=float)
+        degrees, parts = undirected.sum(axis=0), connected_components(undirected)[1]
+        triangles = (undirected @ undirected * undirected).sum(axis=0) / 2
         outcomes = np.minimum((degrees > 0) + degrees + triangles**1.5, MOST_OUTCOMES)
-        work += outcomes @ (1_000 + 15 * len(graph) + 30 * np.bincount(parts, degrees)[parts])
+        work += outcomes @ (1_000 + 15 * len(matrix) + 30 * np.bincount(parts, degrees)[parts])
     return float(work)

@@ -1,34 +1,34 @@
-"""How strong each edge is, and which way it pushes."""
+"""How strong each edge is, and in which direction it moves its child."""
 
 import math
 
 import numpy as np
 import pandas as pd
 
-from multibn.answers.families import family_of, strength_in
+from multibn.data.schema import Schema
+from multibn.networks.catalogue import mechanism_for
+from multibn.networks.edge_design import EdgeDesign
+from multibn.networks.mechanism import Family
 from multibn.results.record import Record
 
 COLUMNS = {"context": str, "from": str, "to": str, "strength": float, "sign": float}
 
 
 def strength_table(record: Record) -> pd.DataFrame:
-    """A row for each edge: on its context's rows or, in a shared graph, on those of the usual
-    mechanism."""
-    data, learned, records = record.dataset(), record.learned, []
-    apart = data.declared if learned.moved is None else data.declared | learned.moved
-    for position, context in enumerate(record.graph_names):
-        for parent, child, _ in record.edges(position):
-            rows = (
-                np.flatnonzero(np.repeat(~apart[:, child], data.sizes))
-                if learned.shared
-                else np.arange(*data.offsets[position : position + 2])
-            )
-            others = np.setdiff1d(np.flatnonzero(learned.dags[position, :, child]), parent).tolist()
-            family = family_of(data, rows, parent, child, others)
-            value, names = (
-                strength_in(data, family, parent, child),
-                (data.variables[parent], data.variables[child]),
-            )
-            signed = value and all(map(data.schema.is_ordered, names))
-            records.append((context, *names, value, np.sign(value) if signed else math.nan))
-    return pd.DataFrame(records, columns=list(COLUMNS)).astype(COLUMNS)
+    """A row for each edge, measured in the contexts where the child has its usual mechanism."""
+    fitter, schema, rows = record.fitter, record.schema, []
+    for position, (context, graph) in enumerate(record.graphs.items()):
+        for parent, child, *_ in graph.edges:
+            family = Family.of(schema, child, graph.parents(child))
+            contexts = fitter.contexts_of(position, child)
+            design = mechanism_for(family).fitted_design(fitter.data, family, parent, [contexts])
+            names = schema.variables[parent], schema.variables[child]
+            strength = edge_strength(schema, design, names)
+            has_sign = strength and all(map(schema.is_ordered, names))
+            rows.append((context, *names, strength, np.sign(strength) if has_sign else math.nan))
+    return pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
+
+
+def edge_strength(schema: Schema, design: EdgeDesign, ends: tuple[str, str]) -> float:
+    measured = not any(name in schema.states for name in ends)
+    return design.strength(measured=measured, ordered=all(map(schema.is_ordered, ends)))

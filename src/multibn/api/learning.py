@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import closing, nullcontext
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from multibn.api.background import read_knowledge, read_tiers
@@ -13,7 +12,6 @@ from multibn.api.result import Result
 from multibn.data.dataset import Dataset
 from multibn.data.schema import earlier_name
 from multibn.errors import InputError, warn
-from multibn.learners.learned import fit_learned
 from multibn.learners.methods import METHODS, artefacts, default_method, resolve, run
 from multibn.learners.options import KEYWORDS, UNRESERVED, Arc, Options
 from multibn.names import match_name
@@ -54,7 +52,6 @@ def learn(
     learned = replace(learned, warnings=artefacts(data, resolved, learned) + learned.warnings)
     for text in learned.warnings:
         warn(text)
-    fit = partial(fit_learned, data, learned, settings)
     doubts = [*data.warnings, *learned.warnings]
     return Result(
         Record(
@@ -64,19 +61,18 @@ def learn(
             Training.of(data),
             learned,
             doubts,
-            fit,
             data,
         )
     )
 
 
 def _settings(data: Dataset, options: dict[str, Any], ours: bool) -> Options:
-    own = {*KEYWORDS, "knowledge"} - set(() if ours else (*UNRESERVED, "knowledge"))
-    known = {key: value for key, value in options.items() if key in own}
-    extra = {key: value for key, value in options.items() if key not in own}
+    reserved = {*KEYWORDS, "knowledge"} - set(() if ours else (*UNRESERVED, "knowledge"))
+    known = {key: value for key, value in options.items() if key in reserved}
+    extra = {key: value for key, value in options.items() if key not in reserved}
     if extra and ours:
         key = next(iter(extra))
-        meant = match_name(key, own, "learning option")
+        meant = match_name(key, reserved, "learning option")
         raise InputError(f"unknown learning option {key!r}: did you mean {meant!r}?")
     for option in ("require", "forbid"):
         if option in known:

@@ -198,7 +198,7 @@ class Result:
             record.data is not None and (TABLES["strengths"].work(record) or 0) <= MOST_FITTED_ROWS
         )
         strengths = derived(record, "strengths") if cheap else record.tables.get("strengths")
-        sheet = Sheet(record, strengths, also=0 if name is None else record.graph_position(name))
+        sheet = Sheet(record, strengths, also=0 if name is None else record.graphs.position(name))
         if ax is None or name is None:
             return sheet.draw(name)
         sheet.draw_in(ax, name)
@@ -270,13 +270,12 @@ class Result:
         return with_lags(derived(self._record, name), self._record.schema)
 
     def __repr__(self) -> str:
-        graphs = len(self._record.graph_names)
-        edges = sum(len(self._record.edges(position)) for position in range(graphs))
+        graphs, edges = len(self._record.graphs), sum(graph.size for graph in self._record.graphs)
         spread = f" in {graphs} graphs" if graphs > 1 else ""
         return f"<Result of {self.method}: {len(self.variables)} variables, {edges} edges{spread}>"
 
     def _network_name(self, context: str | None) -> str:
-        graphs = self._record.graph_names
+        graphs = self._record.graphs.names
         if context is not None:
             choices = dict.fromkeys([*graphs, *self._record.schema.contexts])
             return match_name(context, choices, "context")
@@ -285,7 +284,7 @@ class Result:
         return graphs[0]
 
     def _graph_position(self, context: str | None) -> int:
-        return self._record.graph_position(self._network_name(context))
+        return self._record.graphs.position(self._network_name(context))
 
 
 def load(folder: str | PathLike[str]) -> Result:

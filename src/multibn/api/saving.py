@@ -24,7 +24,7 @@ from multibn.tables.spreadsheet import write_csv
 
 def save(record: Record, folder: Path) -> list[str]:
     """Write every file, or none. Return warnings about what the files could not hold."""
-    stems = file_stems(record.graph_names)
+    stems = file_stems(record.graphs.names)
     bif_names = BifNames.of(record.schema.states)
     # The files don't depend on a matplotlibrc, whose usetex would hand users' names to LaTeX.
     with replacing(folder) as place, style.context("default"):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,6 @@ from multibn.data.reading.holdout import read_holdout
 from multibn.data.reading.inputs import Tables
 from multibn.data.schema import SHARED, Series
 from multibn.errors import warn
-from multibn.learners.learned import fit_learned
-from multibn.learners.options import Options
 from multibn.networks.conditionals import conditional
 from multibn.results.record import Record
 from multibn.tables.column import Positions
@@ -68,8 +65,8 @@ class ScoredRows:
             for position, members in pd.Series(own).groupby(own).indices.items():
                 network = record.networks[record.schema.contexts[position]]
                 logs[members] = network.log_likelihood(values[:, members])
-        elif context is not None or len(record.graph_names) == 1:
-            logs = record.networks[context or record.graph_names[0]].log_likelihood(values)
+        elif context is not None or len(record.graphs.names) == 1:
+            logs = record.networks[context or record.graphs.names[0]].log_likelihood(values)
         else:
             logs = self._mixture()
         return self._for_every_row(logs, "log_likelihood")
@@ -94,8 +91,8 @@ class ScoredRows:
             for position, members in pd.Series(own).groupby(own).indices.items():
                 network = record.networks[record.schema.contexts[position]]
                 found[:, members] = conditional(network, variable, values[:, members])
-        elif context is not None or len(record.graph_names) == 1:
-            network = record.networks[context or record.graph_names[0]]
+        elif context is not None or len(record.graphs.names) == 1:
+            network = record.networks[context or record.graphs.names[0]]
             found += conditional(network, variable, values)
         else:
             total, sizes = self._mixture(), np.array(record.training.rows)
@@ -112,11 +109,9 @@ class ScoredRows:
         record, baseline = self._record, copy(self)
         if record.data is None:
             return None
-        learned = replace(record.learned, dags=np.zeros_like(record.learned.dags))
-        options = Options(seed=record.options["seed"], ess=record.options["ess"])
-        baseline._record = replace(
-            record, learned=learned, fit=partial(fit_learned, record.data, learned, options)
-        )
+        empty = record.graphs.replaced(graph.with_edges([]) for graph in record.graphs)
+        learned = replace(record.learned, graphs=empty)
+        baseline._record = replace(record, learned=learned, stored_networks=None)
         return float(baseline.log_likelihood().sum())
 
     def table(self) -> pd.DataFrame:
@@ -146,7 +141,7 @@ class ScoredRows:
     def _under_each(self, positions: Sequence[int]) -> Iterator[tuple[int, Floats]]:
         """The rows' log-likelihoods context by context, redoing only the mechanisms that differ."""
         values, record = self._rows.values, self._record
-        whole = record.learned.shared and not gaps_in(values).any()
+        whole = record.graphs.shared and not gaps_in(values).any()
         common = record.networks[SHARED] if whole else None
         base = common.log_likelihood(values) if common else 0
         for position in positions:

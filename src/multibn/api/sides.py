@@ -155,8 +155,11 @@ def _from_result(result: Result, name: str) -> NamedGraphs:
     record, names = result._record, result._record.schema.variables
     searched = "score" in record.learned.diagnostics
     graphs = {
-        context: [(names[a], names[b], fixed or searched) for a, b, fixed in record.edges(position)]
-        for position, context in enumerate(record.graph_names)
+        context: [
+            (names[edge.source], names[edge.target], edge.directed or searched)
+            for edge in graph.edges
+        ]
+        for context, graph in record.graphs.items()
     }
     hard, soft = record.training.targets, record.training.soft_targets
     targets = [

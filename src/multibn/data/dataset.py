@@ -215,6 +215,11 @@ class Dataset:
     def block(self, context: int) -> Cells:
         return self.values[:, self.offsets[context] : self.offsets[context + 1]]
 
+    def cells(self, variables: Sequence[int], rows: slice | Ints) -> Cells:
+        """A copy of some variables' values in some rows."""
+        chosen = np.array(variables, dtype=np.intp)
+        return self.values[chosen if isinstance(rows, slice) else chosen[:, None], rows]
+
     def rows_of(self, contexts: Sequence[int] | Ints) -> Ints:
         """The positions of these contexts' rows, context by context."""
         sizes = self.sizes[contexts]

@@ -163,7 +163,7 @@ class Units:
     def z_of_sum(self, terms: Floats) -> float:
         """The sum of consecutive rows' terms, over its standard error between blocks."""
         sums = np.add.reduceat(terms, np.arange(0, len(terms), self.block_length))
-        return float(sums.sum() / max(sums @ sums, 1e-300) ** 0.5)
+        return float(sums.sum() / max(float(sums @ sums), 1e-300) ** 0.5)
 
     def p_value(
         self, statistic: float, df: int, scores: Floats, rows: Ints, groups: Sequence[slice]

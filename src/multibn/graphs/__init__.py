@@ -1,1 +1,4 @@
-"""Graphs as boolean matrices: `graph[a, b]` alone is a → b, and with `graph[b, a]` it is a – b."""
+"""The `Graph` type, and algorithms on its Boolean matrix.
+
+In such a matrix, `[a, b]` alone is a → b, and together with `[b, a]` it is the undirected a – b.
+"""

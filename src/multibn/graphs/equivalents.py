@@ -10,11 +10,10 @@ from multibn.graphs.orienting import Orienter, arcs_of, neighbour_sets
 
 
 def local_orientations(graph: Bools, nodes: Sequence[int]) -> Iterator[Bools]:
-    """The graph once for each choice of parents of the nodes, with all that Meek's rules then
-    compel.
+    """The graph for each choice of the nodes' parents, closed under Meek's rules.
 
     >>> chain = np.eye(3, k=1, dtype=bool) | np.eye(3, k=-1, dtype=bool)
-    >>> sorted(own[:, 1].tolist() for own in local_orientations(chain, [1]))
+    >>> sorted(way[:, 1].tolist() for way in local_orientations(chain, [1]))
     [[False, False, False], [False, False, True], [True, False, False]]
     """
     near = np.ix_(*[_open_part(graph, nodes)] * 2)

@@ -29,20 +29,25 @@ def bootstrap(
 ) -> Learned:
     # Tuning on a resample would find copies of its training rows in the held-out folds.
     tuned = {key: learned.diagnostics[key] for key in _TUNED if key in learned.diagnostics}
-    fixed, shape = replace(options, threads=1, **tuned), learned.graphs.shape
+    fixed, shape = replace(options, threads=1, **tuned), learned.graphs.matrices.shape
 
     def relearn(number: int) -> Bools:
         sample, seed = resampled(data, options.seed, number, options.block_length)
-        graphs = learner(sample, replace(fixed, seed=seed), watch.quiet()).graphs
+        graphs = learner(sample, replace(fixed, seed=seed), watch.quiet()).graphs.matrices
         # Someone else's learner shows that it has a graph per context only when it finds an edge.
-        return np.array([graphs.any(axis=0)]) if learned.shared else np.broadcast_to(graphs, shape)
+        return (
+            np.array(graphs.any(axis=0))
+            if learned.graphs.shared
+            else np.broadcast_to(graphs, shape)
+        )
 
     total = options.bootstrap
     resamples = watch.counted(
         in_threads(relearn, range(total), options.threads), "resamples", total
     )
     kept = [np.flatnonzero(graphs) for graphs in resamples]
-    confidence = _confidence(kept, learned.graphs, Links.of([] if learned.shared else data.links))
+    links = Links.of([] if learned.graphs.shared else data.links)
+    confidence = _confidence(kept, learned.graphs.matrices, links)
     diagnostics = learned.diagnostics | {"bootstrap": total}
     return replace(learned, confidence=confidence, resamples=kept, diagnostics=diagnostics)
 
@@ -58,7 +63,7 @@ def _confidence(resamples: list[Ints], learned: Bools, links: Links) -> Confiden
     seen = adjacent > 0
     arrows[seen] /= adjacent[seen]
     adjacent[seen] /= len(resamples)
-    # Every edge of a resample is followed or, of too many, those that differences.csv lists.
+    # Track every pair that some resample joins or, if those are too many, the learned differences.
     if (places := find_places(seen, links, np.logical_or)) is None:
         places = find_places(learned, links)
     if places is None:

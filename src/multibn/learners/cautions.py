@@ -80,7 +80,7 @@ def few_rows(data: Dataset, learned: Learned) -> list[str]:
             "--bootstrap keeps"
         ]
     short = [name for name, size in zip(data.contexts, data.sizes, strict=True) if 0 < size <= most]
-    if learned.shared or learned.diagnostics.get("smoothing") or not short:
+    if learned.graphs.shared or learned.diagnostics.get("smoothing") or not short:
         return []
     return [
         f"too few rows in {listed(short, 4)} to tell the edges of {variables:,} variables from "

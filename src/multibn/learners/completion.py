@@ -1,7 +1,7 @@
-"""A discrete table with its gaps filled in, by stochastic structural EM.
+"""A discrete table with its missing values filled in, by stochastic structural EM.
 
-Each round learns a network from the filled table, and draws the gaps again from their posterior
-under it. Every method then learns from the last filling, so all scores are on the same rows.
+Each round learns a network from the filled table, and draws the missing values again from their
+posterior under it. Every method learns from the last filling, so all scores are on the same rows.
 """
 
 from dataclasses import replace
@@ -13,8 +13,8 @@ from multibn.data.dataset import Dataset, gaps_in
 from multibn.learners.held import with_held_targets
 from multibn.learners.options import Options
 from multibn.learners.order_search import order_search
-from multibn.networks.fitting import fit_networks
-from multibn.networks.imputation import redraw_gaps
+from multibn.networks.fitting import Fitter
+from multibn.networks.imputation import redraw_missing
 from multibn.watch import Watch
 
 ROUNDS = 6
@@ -24,7 +24,7 @@ _COMPLETED: WeakKeyDictionary[Dataset, dict[int, Dataset]] = WeakKeyDictionary()
 
 
 def completed(data: Dataset, seed: int, watch: Watch) -> Dataset:
-    """Tables with measurements keep the gaps that their moments allow for."""
+    """A table with measurements keeps its missing values, since EM estimates its moments."""
     if not data.has_gaps:
         return data
     known = _COMPLETED.setdefault(data, {})
@@ -37,19 +37,19 @@ def completed(data: Dataset, seed: int, watch: Watch) -> Dataset:
 
 
 def _complete(data: Dataset, seed: int, watch: Watch) -> Dataset:
-    rng, gaps, rows = np.random.default_rng([seed, 2]), gaps_in(data.values), data.codes.copy()
-    for values, missing in zip(rows, gaps, strict=True):
-        values[missing] = rng.choice(values[~missing] if not missing.all() else 1, missing.sum())
-    contexts = np.repeat(np.arange(len(data.contexts)), data.sizes)
+    rng, missing, rows = np.random.default_rng([seed, 2]), gaps_in(data.values), data.codes.copy()
+    for values, absent in zip(rows, missing, strict=True):
+        values[absent] = rng.choice(values[~absent] if not absent.all() else 1, absent.sum())
+    contexts = data.row_contexts
     data = replace(data, apart=data.never_together)
-    # Earlier values tell of each other too, so here they may have parents.
+    # Earlier values are informative about each other, so here they may have parents.
     timeless = replace(data, schema=replace(data.schema, past={}), timing=None)
     options = Options(seed=seed, restarts=1, find_targets=bool(np.count_nonzero(data.sizes) > 1))
-    for _ in watch.counted(range(ROUNDS), "filling gaps", ROUNDS):
+    for _ in watch.counted(range(ROUNDS), "filling in missing values", ROUNDS):
         learned = order_search(replace(timeless, values=rows), options, watch.quiet())
         for _ in range(SWEEPS):
-            fitted = fit_networks(
-                replace(timeless, values=rows), learned.dags, shared=True, moved=learned.moved
-            )
-            redraw_gaps([fitted[name] for name in data.contexts], contexts, rows, gaps, rng)
+            fitted = Fitter(
+                replace(timeless, values=rows), learned.graphs, moved=learned.moved
+            ).networks()
+            redraw_missing([fitted[name] for name in data.contexts], contexts, rows, missing, rng)
     return replace(data, values=rows)

@@ -1,8 +1,8 @@
-"""A hard target that its own experiment leaves blank, as a knocked-out gene often is.
+"""A hard target that its experiment leaves blank, as a knocked-out gene often is.
 
-Filling such gaps like any others would tie the target to its parents again, and reverse its edges.
-It is taken to be held at one level throughout: the one that best explains how the other variables
-have shifted. Those that it does not cause have not, and have no say.
+Imputing these like other missing values would tie the target to its parents again, and reverse its
+edges. So it is assumed to be held at one level throughout: the one that best explains how the other
+variables have shifted. Variables that did not shift have no influence on that level.
 """
 
 from dataclasses import replace
@@ -26,7 +26,7 @@ def with_held_targets(data: Dataset) -> Dataset:
     if not blank:
         return data
     held = replace(data, values=data.values.copy(), apart=data.never_together)
-    # Other knock-outs would lend their own effects to this one.
+    # Other knock-outs would confound the effects of this one.
     plain = np.repeat(~data.declared.any(axis=1), data.sizes)
     for context, variable in blank:
         seen = ~gaps_in(data.values[variable])
@@ -38,8 +38,8 @@ def with_held_targets(data: Dataset) -> Dataset:
 
 
 def _level(data: Dataset, context: int, variable: int, rows: Ints) -> float:
-    """As the target's setting names it, or by these rows, which show the target."""
-    name, own = data.variables[variable], data.values[variable, rows].astype(float)
+    """The state that the target's setting names, or else the level that these rows suggest."""
+    name, values = data.variables[variable], data.values[variable, rows].astype(float)
     states, setting = data.states.get(name, []), data.targets[data.contexts[context]][name]
     if setting in states:
         return states.index(setting)
@@ -54,21 +54,23 @@ def _level(data: Dataset, context: int, variable: int, rows: Ints) -> float:
         for part in (usual, shifted)
     )
     if states:
-        levels = np.unique(own)
-        expected = np.array([usual[:, own == level].mean(axis=1) for level in levels])
+        levels = np.unique(values)
+        expected = np.array([usual[:, values == level].mean(axis=1) for level in levels])
     else:
-        levels = own.mean() + own.std() * _LEVELS
-        expected = np.outer(_LEVELS, usual @ (own - own.mean()) / len(own) / (own.std() or 1))
+        levels = values.mean() + values.std() * _LEVELS
+        expected = np.outer(
+            _LEVELS, usual @ (values - values.mean()) / len(values) / (values.std() or 1)
+        )
     shifts = shifted.mean(axis=1)
     gains = np.maximum(shifts**2 - (shifts - expected) ** 2, 0)
     return float(levels[np.argmax(gains.sum(axis=1))])
 
 
 def _columns(data: Dataset, rows: Cells, wanted: Bools) -> Floats:
-    """A measurement, or an indicator of each state, with NaN for a gap."""
+    """A measurement, or an indicator of each state, with NaN for a missing value."""
     columns = [
-        np.where(gaps_in(own), np.nan, own == np.c_[:states] if states else own[None])
-        for own, states in zip(rows[wanted], data.cardinalities[wanted], strict=True)
+        np.where(gaps_in(values), np.nan, values == np.c_[:states] if states else values[None])
+        for values, states in zip(rows[wanted], data.cardinalities[wanted], strict=True)
     ]
     return np.concatenate([np.empty((0, rows.shape[1])), *columns])
 

@@ -1,20 +1,24 @@
 """What every learner returns."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from multibn.arrays import Bools, Floats, Ints
 from multibn.data.dataset import Dataset
-from multibn.learners.options import Options
-from multibn.networks.network import Network
+from multibn.graphs.graph import Graph, Graphs
 from multibn.watch import Watch
+
+if TYPE_CHECKING:
+    from multibn.networks.fitting import Fitter
 
 
 @dataclass(frozen=True)
 class Confidence:
-    """Shares of the bootstrap resamples, indexed like `Learned.graphs`.
+    """Shares of the bootstrap resamples. `g` is a graph's position in `Learned.graphs`.
 
     Attributes:
         adjacency: `[g, a, b]` is the share in which a and b are adjacent.
@@ -38,23 +42,20 @@ class Confidence:
 
 @dataclass(frozen=True)
 class Learned:
-    """A stack of graphs: one for each context, or a single one that all contexts share.
+    """The graphs that a learner found, and what else it knows about them.
 
     Attributes:
-        graphs: What the data identify. An edge is undirected when they don't fix its direction.
-        dags: A DAG on the same skeletons, which carries the parameters.
-        shared: Whether the stack is a single graph for all contexts.
+        graphs: An edge is undirected when the data do not fix its direction.
         sharing: The factor by which a context's counts fade with each step along the metagraph
-            when others borrow them. At 0 every context keeps to its own rows.
+            when others borrow them. At 0 every context is fitted on its rows alone.
         diagnostics: Plain JSON values that say how the search went.
-        moved: If targets were looked for, `[k, v]` says that context k was found to have its own
-            mechanism for variable v.
-        resamples: After a bootstrap, the true entries of each resample's flattened `graphs`.
+        moved: If targets were looked for, `[k, v]` says that variable v was found to have a
+            different mechanism in context k.
+        resamples: After a bootstrap, for each resample, the flat positions of the true entries in
+            its stack of matrices.
     """
 
-    graphs: Bools
-    dags: Bools
-    shared: bool
+    graphs: Graphs
     sharing: float = 0.0
     diagnostics: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -62,16 +63,23 @@ class Learned:
     moved: Bools | None = None
     resamples: list[Ints] | None = None
 
+    @property
+    def dags(self) -> Bools:
+        return self.graphs.dags
 
-def fit_learned(data: Dataset, learned: Learned, options: Options) -> dict[str, Network]:
-    from multibn.learners.completion import completed
-    from multibn.networks.fitting import fit_networks
+    def resampled_graphs(self, context: str) -> list[Graph]:
+        """A context's graph in each resample."""
+        schema, graphs = self.graphs.schema, []
+        for entries in self.resamples or ():
+            matrix = np.zeros((len(schema.variables),) * 2, dtype=bool)
+            positions, cells = np.divmod(entries, matrix.size)
+            matrix.flat[cells[positions == self.graphs.position(context)]] = True
+            graphs.append(Graph.of(schema, matrix))
+        return graphs
 
-    return fit_networks(
-        completed(data, options.seed, Watch()),
-        learned.dags,
-        shared=learned.shared,
-        sharing=learned.sharing,
-        ess=options.ess,
-        moved=learned.moved,
-    )
+    def fitter(self, data: Dataset, seed: int, ess: float) -> Fitter:
+        """What fits these graphs to the data, with missing values treated as in learning."""
+        from multibn.learners.completion import completed
+        from multibn.networks.fitting import Fitter
+
+        return Fitter(completed(data, seed, Watch()), self.graphs, self.sharing, ess, self.moved)

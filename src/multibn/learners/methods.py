@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from multibn.data.dataset import Dataset
+from multibn.graphs.graph import Graph, Graphs
 from multibn.learners import cautions, plugins
 from multibn.learners.autocorrelation import dependent_rows
 from multibn.learners.bootstrap import Learner, bootstrap
@@ -82,8 +83,8 @@ METHODS = {
 
 
 def _no_edges(data: Dataset, options: Options, watch: Watch) -> Learned:
-    graphs = np.zeros((len(data.contexts), *[len(data.variables)] * 2), dtype=bool)
-    return Learned(graphs, graphs, shared=False)
+    graphs = [Graph.of_edges(data.schema)] * len(data.contexts)
+    return Learned(Graphs(data.schema, graphs, shared=False))
 
 
 EMPTY = Method("empty", _no_edges, ())
@@ -148,7 +149,7 @@ def artefacts(data: Dataset, method: Method, learned: Learned) -> list[str]:
     warnings = cautions.few_rows(data, learned) + dependent_rows(data)
     if method.pools and learned.moved is None:
         advice = "--method order-search with " * ("find_targets" not in method.options)
-        warnings += pooled_edges(data, learned.graphs[0], advice + "--find-targets")
+        warnings += pooled_edges(data, learned.graphs[0].matrix, advice + "--find-targets")
     elif not method.pools and method is METHODS.get(method.name):
         warnings += cautions.unseen_treatments(method.name, data)
     return warnings

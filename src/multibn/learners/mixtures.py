@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from multibn.data.dataset import Dataset
 from multibn.graphs.essential import extend
+from multibn.graphs.graph import Graphs
 from multibn.graphs.orienting import Arc
 from multibn.learners.constraints import knowledge_of
 from multibn.learners.learned import Learned
@@ -33,7 +34,7 @@ def pc(data: Dataset, pools: Pools, options: Options, watch: Watch) -> Learned:
         watch=watch,
     )
     fixed = knowledge.required | knowledge.required.T
-    if data.never_together is not None:  # Untestable is not independent.
+    if data.never_together is not None:  # A pair that cannot be tested is not independent.
         fixed |= data.never_together
     orienter = orient(search.prune(fixed), search, knowledge)
     graph = orienter.matrix()
@@ -52,4 +53,6 @@ def pc(data: Dataset, pools: Pools, options: Options, watch: Watch) -> Learned:
     warnings = test.doubts(graph | graph.T) + ([] if consistent else [_NO_EXTENSION])
     if options.guarded:
         warnings += powerless_tests(data, pools, test, search, options.df)
-    return Learned(graph[None], dag[None], True, diagnostics=diagnostics, warnings=warnings)
+    return Learned(
+        Graphs.single(data.schema, graph, dag), diagnostics=diagnostics, warnings=warnings
+    )

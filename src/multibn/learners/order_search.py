@@ -8,10 +8,11 @@ import numpy as np
 from multibn.arrays import Bools
 from multibn.data.dataset import Dataset
 from multibn.graphs.essential import essential_graph
+from multibn.graphs.graph import Graphs
 from multibn.learners.constraints import knowledge_of
 from multibn.learners.learned import Learned
-from multibn.learners.mechanisms import Mechanisms
 from multibn.learners.options import Options
+from multibn.learners.regimes import Regimes
 from multibn.search.knowledge import Knowledge
 from multibn.search.order.restarts import Found, search_orders
 from multibn.search.order.screening import candidate_pairs
@@ -22,14 +23,14 @@ MOST_KICKS = 200
 MOST_BDEU_STATES = 3
 FEWEST_SAMPLED_ROWS = 10_000
 MOST_UNSCREENED = 150
-"""Among more measured variables, edges are looked for only among candidates."""
+"""With more measurements than this, edges are looked for only among screened candidate pairs."""
 MOST_UNSCREENED_DISCRETE = 300
 FEWEST_SCREENED_TARGETS = 100
-"""A discrete screen this large has its starts among candidates, and the best goes on among all
-pairs. Its targets have their own rows, so they share no counts. Other discrete tables gain less,
-and pedigrees lose edges."""
+"""A discrete table with this many variables and targets starts among candidate pairs, and its best
+start continues among all pairs. Targets are scored on different rows, so they reuse no counts.
+Other discrete tables gain less, and pedigrees lose edges."""
 MOST_SUSPECTS = 300
-"""Past so many contexts × variables, targets are looked for only where a first graph shows some."""
+"""With more contexts × variables, targets are sought only where a first graph suggests them."""
 MOST_PASSES = 4
 
 
@@ -41,15 +42,17 @@ def order_search(data: Dataset, options: Options, watch: Watch) -> Learned:
     usual = RESTARTS if data.is_discrete else min(RESTARTS, math.ceil(50 / len(data.variables)))
     starts = [knowledge.required] * (options.restarts or usual)
     for sample in _growing_samples(data, np.random.default_rng(options.seed)):
-        mechanisms = Mechanisms(sample, name, options, finding)
+        regimes = Regimes(sample, name, options, finding)
         label = "restarts" if sample is data else f"restarts on {sample.offsets[-1]:,} rows"
-        ranked, moved = _search(sample, mechanisms, knowledge, starts, options, watch, label)
+        ranked, moved = _search(sample, regimes, knowledge, starts, options, watch, label)
         starts = [found.dag for found in ranked[: math.ceil(len(ranked) / 4)]]
     best, dag = ranked[0]
-    graph = essential_graph(dag, mechanisms.alike(moved), knowledge.known)
+    graph = essential_graph(dag, regimes.alike(moved), knowledge.known)
     diagnostics: dict[str, Any] = {"score": best, "score_name": name}
     return Learned(
-        graph[None], dag[None], True, diagnostics=diagnostics, moved=moved if finding else None
+        Graphs.single(data.schema, graph, dag),
+        diagnostics=diagnostics,
+        moved=moved if finding else None,
     )
 
 
@@ -70,7 +73,7 @@ def edge_cost(data: Dataset) -> float:
 
 def _search(
     data: Dataset,
-    mechanisms: Mechanisms,
+    regimes: Regimes,
     knowledge: Knowledge,
     starts: list[Bools],
     options: Options,
@@ -78,9 +81,9 @@ def _search(
     label: str,
 ) -> tuple[list[Found], Bools]:
     """Search among candidate edges and suspected targets, until the result points to no others."""
-    cost, movable = edge_cost(data), mechanisms.movable
+    cost, movable = edge_cost(data), regimes.movable
     suspects = movable & (movable.size <= MOST_SUSPECTS)
-    score, sources = mechanisms.score(suspects)
+    score, sources = regimes.score(suspects)
     screened, pairs, reached = _is_screened(data), np.ones_like(knowledge.allowed), -math.inf
     if screened:
         watch.reach("screening")
@@ -100,7 +103,7 @@ def _search(
         )
         ranked = sorted(watch.counted(outcomes, label, len(starts)), key=lambda found: -found.score)
         dag = ranked[0].dag
-        moved = mechanisms.moved(dag, watch) if movable.any() else movable
+        moved = regimes.moved(dag, watch) if movable.any() else movable
         gained, reached = ranked[0].score > reached + 1, ranked[0].score
         if not (moved & movable & ~suspects).any() and not (screened and gained):
             break
@@ -108,10 +111,10 @@ def _search(
             screened, pairs = False, np.ones_like(pairs)
         elif screened:
             pairs |= candidate_pairs(score, sources, knowledge, cost, watch, dag)
-        # A target seems to be its parent or child, where the edge between them is reversed.
+        # If an edge at a target is reversed, the neighbour looks like the target.
         beside = moved.astype(np.float32) @ (dag | dag.T) > 0
         suspects, starts = suspects | (movable & (moved | beside)), [dag]
-        score, sources = mechanisms.score(suspects)
+        score, sources = regimes.score(suspects)
     return ranked, moved
 
 
@@ -123,7 +126,7 @@ def _is_screened(data: Dataset) -> bool:
 
 
 def _growing_samples(data: Dataset, rng: np.random.Generator) -> list[Dataset]:
-    """The data, after samples that each hold a tenth of the next one's rows to count."""
+    """The data, which in a long discrete table come after subsamples that grow tenfold."""
     if not data.is_discrete or sum(data.sizes) < 10 * FEWEST_SAMPLED_ROWS:
         return [data]
     tenth = data.take([np.sort(rng.permutation(size)[::10]) for size in data.sizes])

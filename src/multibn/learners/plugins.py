@@ -15,6 +15,7 @@ from multibn.data.schema import SHARED, earlier_name
 from multibn.errors import InputError
 from multibn.graphs.dag import is_acyclic
 from multibn.graphs.essential import essential_graph, extend
+from multibn.graphs.graph import Graphs
 from multibn.learners.learned import Learned
 from multibn.learners.options import Options
 from multibn.tables.edge_lists import TRUTH, edge_columns, read_lag
@@ -99,4 +100,4 @@ def _from_edges(edges: Any, data: Dataset) -> Learned:
         # Keep the learner's own DAG, unless its undirected edges are just listed either way round.
         same_class = is_acyclic(arcs) and (essential_graph(arcs) == essential_graph(dag)).all()
         dags.append(arcs if same_class else dag)
-    return Learned(graphs, np.array(dags), shared)
+    return Learned(Graphs.of(data.schema, graphs, np.array(dags), shared=shared))

@@ -12,6 +12,7 @@ from multibn.data.dataset import Dataset
 from multibn.data.links import Link
 from multibn.errors import InputError
 from multibn.graphs.essential import essential_graph
+from multibn.graphs.graph import Graph, Graphs
 from multibn.graphs.metagraph import complete
 from multibn.learners.constraints import knowledge_of
 from multibn.learners.learned import Learned
@@ -25,7 +26,7 @@ from multibn.watch import Watch
 MAX_PAIRS = 100_000_000
 """The most that contexts × variables² may be: the search keeps a gain for each."""
 MAX_LINKS = 2**19
-"""The most that smoothing takes, since every move is weighed over all of them."""
+"""The most links that smoothing takes, since every move is weighed over all of them."""
 
 
 def smooth(data: Dataset, options: Options, watch: Watch) -> Learned:
@@ -50,7 +51,7 @@ def pooled(data: Dataset, options: Options, watch: Watch) -> Learned:
     score = new_score(options.score, data, [[(0, data.offsets[-1])]], settings)
     dags = search_as_team(score, parts, 0, knowledge, options.threads, watch)
     diagnostics = {"score": dag_score(score, 0, dags[0])}
-    return Learned(_essential(dags, knowledge), dags, True, diagnostics=diagnostics)
+    return Learned(_essential(data, dags, knowledge, shared=True), diagnostics=diagnostics)
 
 
 def _check_links(count: int) -> None:
@@ -99,10 +100,13 @@ def _smoothed(data: Dataset, links: Sequence[Link], options: Options, watch: Wat
     if links:
         largest = max(parts, key=lambda part: len(part.contexts))
         diagnostics |= {"smoothing": smoothing, "sharing": decay, "moves": largest.moves}
-    return Learned(_essential(dags, knowledge), dags, False, decay, diagnostics)
+    return Learned(_essential(data, dags, knowledge, shared=False), decay, diagnostics)
 
 
-def _essential(dags: Bools, knowledge: Knowledge) -> Bools:
+def _essential(data: Dataset, dags: Bools, knowledge: Knowledge, *, shared: bool) -> Graphs:
     known, distinct = knowledge.known, {dag.tobytes(): dag for dag in dags}
-    graphs = {key: essential_graph(dag, known=known) for key, dag in distinct.items()}
-    return np.array([graphs[dag.tobytes()] for dag in dags])
+    graphs = {
+        key: Graph.of(data.schema, essential_graph(dag, known=known), dag)
+        for key, dag in distinct.items()
+    }
+    return Graphs(data.schema, (graphs[dag.tobytes()] for dag in dags), shared=shared)

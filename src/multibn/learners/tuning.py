@@ -22,7 +22,7 @@ _SCORES: WeakKeyDictionary[Dataset, dict[object, LocalScore]] = WeakKeyDictionar
 
 
 def context_score(data: Dataset, options: Options, fold: int | None = None) -> LocalScore:
-    """On each context's training rows. What it caches serves every α and method on the data."""
+    """The score on each context's training rows. Its cache serves every α and method."""
     scores = _SCORES.setdefault(data, {})
     settings = Settings(options.ess, options.penalty, False, options.guarded)
     key = options.score, settings, fold, options.folds

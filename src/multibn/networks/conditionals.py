@@ -1,67 +1,102 @@
-"""One variable given the rest of its row, which may have gaps."""
+"""The distribution of one variable given the rest of its row, which may have missing values."""
 
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Floats
-from multibn.data.dataset import gaps_in
+from multibn.data.cells import gaps_in
 from multibn.data.transforms import TRANSFORMS
 from multibn.networks.expectations import mean_in_units
 from multibn.networks.marginals import marginal_log_likelihood
 from multibn.networks.network import Network
 
-_GRID = np.linspace(-6, 6, 61)
+_GRID = np.linspace(-6, 6, 61)[:, None]  # In standard deviations.
+_REFINEMENTS = 6
+_INTERVALS_SPLIT = 40
 _BATCH = 4_000_000  # Cells of the rows that are solved together.
 
 
 def conditional(network: Network, variable: int, rows: Cells) -> Floats:
-    """(states, rows) of chances, or (1, rows) of means in the user's units."""
-    usual = network.sample(500, np.random.default_rng(0))
-    rows = np.where(gaps_in(rows) & ~_tied(network, variable, rows), usual[:, :1], rows)
+    """(states, rows) of probabilities, or (1, rows) of means in the user's units."""
+    typical = network.sample(500, np.random.default_rng(0))
+    rows = np.where(gaps_in(rows) & ~_relevant(network, variable, rows), typical[:, :1], rows)
     if states := network.cardinalities[variable]:
-        return _weights(_logs(network, variable, rows, np.c_[:states]))
-    # A log-density that is quadratic is known from three points.
-    centre, step = usual[variable].mean(), usual[variable].std()
-    below, middle, above = _logs(network, variable, rows, centre + step * np.c_[-1:2])
-    precision = np.maximum(2 * middle - below - above, 0.25)
-    means, deviations = centre + step * (above - below) / 2 / precision, step / precision**0.5
-    if not network.states:
-        return mean_in_units(network, means, deviations)[None]
-    points = means + deviations * _GRID[:, None]
+        return _normalised(_log_likelihoods(network, variable, rows, np.c_[:states]))
+    if not network.is_linear:
+        points, logs = _adaptive_grid(network, variable, rows, typical)
+    else:
+        means, deviations = _laplace(network, variable, rows, typical[variable])
+        if not network.states:  # The distribution is then exactly Gaussian.
+            return mean_in_units(network, means, deviations)[None]
+        points = means + deviations * _GRID
+        logs = _log_likelihoods(network, variable, rows, points)
     values = TRANSFORMS[network.transform].backward(points)
-    return (values * _weights(_logs(network, variable, rows, points))).sum(axis=0, keepdims=True)
+    return (values * _normalised(logs)).sum(axis=0, keepdims=True)
 
 
-def _tied(network: Network, variable: int, rows: Cells) -> Bools:
-    """The gaps that a chain of families joins to the variable. Any value will do for the rest."""
+def _laplace(network: Network, variable: int, rows: Cells, typical: Cells) -> tuple[Floats, Floats]:
+    """The mean and deviation of the Gaussian whose log-density passes through three points."""
+    centre, step = typical.mean(), typical.std()
+    below, middle, above = _log_likelihoods(network, variable, rows, centre + step * np.c_[-1:2])
+    precision = np.maximum(2 * middle - below - above, 0.25)
+    return centre + step * (above - below) / 2 / precision, step / precision**0.5
+
+
+def _adaptive_grid(
+    network: Network, variable: int, rows: Cells, typical: Cells
+) -> tuple[Floats, Floats]:
+    """Points for each row, and the log of each one's weight, for a density of any shape.
+
+    The grid starts around the variable's usual values and around what its parents predict. Then
+    the intervals that hold the most probability are halved, again and again.
+    """
+    mechanism = network.mechanisms[variable]
+    noise = (typical[variable] - mechanism.mean(typical)).std()
+    predicted = mechanism.mean(np.where(gaps_in(rows), typical[:, :1], rows))
+    usual = typical[variable].mean() + typical[variable].std() * _GRID
+    fresh = np.vstack(np.broadcast_arrays(usual, predicted + noise * _GRID))
+    points = logs = np.empty((0, rows.shape[1]))
+    for _ in range(_REFINEMENTS + 1):
+        points = np.vstack([points, fresh])
+        logs = np.vstack([logs, _log_likelihoods(network, variable, rows, fresh)])
+        order = points.argsort(axis=0)
+        points, logs = (np.take_along_axis(array, order, axis=0) for array in (points, logs))
+        widths = np.maximum(np.diff(points, axis=0), 1e-300)
+        heaviest = (np.maximum(logs[:-1], logs[1:]) + np.log(widths)).argsort(axis=0)
+        fresh = np.take_along_axis(points[:-1] + widths / 2, heaviest[-_INTERVALS_SPLIT:], axis=0)
+    return points, logs + np.log(np.maximum(np.gradient(points, axis=0), 1e-300))
+
+
+def _relevant(network: Network, variable: int, rows: Cells) -> Bools:
+    """The missing values that a chain of families joins to the variable. No others affect it."""
     families = (network.dag | np.eye(len(rows), dtype=bool)).astype(np.float32)
-    gaps, tied = gaps_in(rows), np.zeros(rows.shape, dtype=bool)
-    tied[variable] = True
-    growing = np.flatnonzero((gaps & ~tied).any(axis=0))
+    missing, relevant = gaps_in(rows), np.zeros(rows.shape, dtype=bool)
+    relevant[variable] = True
+    growing = np.flatnonzero((missing & ~relevant).any(axis=0))
     while len(growing):
-        known = tied[:, growing]
-        fresh = gaps[:, growing] & ~known & (families @ (families.T @ known) > 0)
-        tied[:, growing] |= fresh
+        known = relevant[:, growing]
+        fresh = missing[:, growing] & ~known & (families @ (families.T @ known) > 0)
+        relevant[:, growing] |= fresh
         growing = growing[fresh.any(axis=0)]
-    return tied
+    return relevant
 
 
-def _logs(network: Network, variable: int, rows: Cells, trials: Cells) -> Floats:
-    """Each row's log-likelihood with the variable at each trial value, but for a constant."""
+def _log_likelihoods(network: Network, variable: int, rows: Cells, trials: Cells) -> Floats:
+    """Each row's log-likelihood with the variable at each trial value, up to a constant."""
     trials = np.broadcast_to(trials, (len(trials), rows.shape[1]))
     children = [variable, *np.flatnonzero(network.dag[variable]).tolist()]
-    whole, logs = ~np.delete(gaps_in(rows), variable, axis=0).any(axis=0), np.zeros(trials.shape)
-    cases = rows[:, whole]
-    for own, cases[variable] in zip(logs, trials[:, whole], strict=True):
+    complete = ~np.delete(gaps_in(rows), variable, axis=0).any(axis=0)
+    logs, cases = np.zeros(trials.shape), rows[:, complete]
+    for total, cases[variable] in zip(logs, trials[:, complete], strict=True):
         for child in children:
-            own[whole] += network.mechanisms[child].log_probability(cases[child], cases)
-    rest, step = np.flatnonzero(~whole), max(1, _BATCH // (len(trials) * len(rows)))
-    for start in range(0, len(rest), step):
-        members = rest[start : start + step]
-        cases = np.tile(rows[:, members], len(trials))
-        cases[variable] = trials[:, members].ravel()
-        logs[:, members] = marginal_log_likelihood(network, cases).reshape(len(trials), -1)
+            total[complete] += network.mechanisms[child].log_probability(cases[child], cases)
+    incomplete, step = np.flatnonzero(~complete), max(1, _BATCH // (len(trials) * len(rows)))
+    for start in range(0, len(incomplete), step):
+        batch = incomplete[start : start + step]
+        cases = np.tile(rows[:, batch], len(trials))
+        cases[variable] = trials[:, batch].ravel()
+        logs[:, batch] = marginal_log_likelihood(network, cases).reshape(len(trials), -1)
     return logs
 
 
-def _weights(logs: Floats) -> Floats:
+def _normalised(logs: Floats) -> Floats:
     return np.exp(logs - np.logaddexp.reduce(logs, axis=0))

@@ -19,7 +19,7 @@ _WARM_UP = 500
 
 
 def series(network: Network, size: int, rng: np.random.Generator) -> Cells:
-    """Consecutive steps, after the start is forgotten."""
+    """Consecutive steps, after a warm-up."""
     state = network.sample(1, rng)
     rows = np.empty((len(state), _WARM_UP + size), state.dtype)
     with np.errstate(over="ignore", invalid="ignore"):
@@ -46,13 +46,13 @@ def settled_moments(network: Network) -> tuple[Floats, Floats]:
     size = len(network.variables)
     within, shift = np.zeros((2, size, size))
     constants, noises = np.zeros((2, size))
-    for child, own in enumerate(network.mechanisms):
+    for child, mechanism in enumerate(network.mechanisms):
         if child in network.past:
             shift[child, network.past[child]] = 1
         else:
-            assert isinstance(own, LinearGaussian)
-            within[child, list(own.parents)] = own.slopes
-            constants[child], noises[child] = own.intercept, own.deviation
+            assert isinstance(mechanism, LinearGaussian)
+            within[child, list(mechanism.parents)] = mechanism.slopes
+            constants[child], noises[child] = mechanism.intercept, mechanism.deviation
     total = np.linalg.inv(np.eye(size) - within)
     carried = total @ shift
     if abs(np.linalg.eigvals(carried)).max() >= 1:
@@ -66,7 +66,7 @@ def settled_moments(network: Network) -> tuple[Floats, Floats]:
 
 
 def settled_by_sampling(network: Network, seed: int, samples: int) -> list[Floats]:
-    """Each variable's mean or chances, in chains that run until those stop moving, or else NaN."""
+    """Each variable's mean or probabilities, from chains that run until those settle, or NaN."""
     rng = np.random.default_rng(seed)
     state = network.sample(max(samples // _FIRST_STEPS, 100), rng)
     steps, earlier = _FIRST_STEPS, _averages(network, state, _FIRST_STEPS, rng)
@@ -76,11 +76,12 @@ def settled_by_sampling(network: Network, seed: int, samples: int) -> list[Float
             moved = [new - old for old, new in zip(earlier, later, strict=True)]
             noise = 4 / state.shape[1] ** 0.5
             if all(
-                (abs(own.mean(axis=1)) <= noise * own.std(axis=1) + 1e-9).all() for own in moved
+                (abs(drift.mean(axis=1)) <= noise * drift.std(axis=1) + 1e-9).all()
+                for drift in moved
             ):
-                return [own.mean(axis=1) for own in later]
+                return [chains.mean(axis=1) for chains in later]
         steps, earlier = 2 * steps, later
-    return [np.full(len(own), np.nan) for own in earlier]
+    return [np.full(len(chains), np.nan) for chains in earlier]
 
 
 def _averages(network: Network, state: Cells, steps: int, rng: np.random.Generator) -> list[Floats]:
@@ -93,4 +94,4 @@ def _averages(network: Network, state: Cells, steps: int, rng: np.random.Generat
             for variable in network.present:
                 states, values = network.cardinalities[variable], state[variable]
                 sums[variable] += values == np.c_[:states] if states else backward(values)
-    return [own / steps for own in sums]
+    return [total / steps for total in sums]

@@ -9,7 +9,7 @@ import numpy as np
 from multibn.arrays import Floats
 
 MOST_CELLS = 100_000
-"""In one row of a factor."""
+"""The most cells that a factor may have for one row."""
 
 
 class TooWide(Exception):
@@ -26,8 +26,7 @@ class LogFactor(NamedTuple):
 def plan(
     scopes: Iterable[Sequence[int]], states: Sequence[int], keep: Sequence[int] = ()
 ) -> tuple[list[int], int]:
-    """An order to sum variables out in, the smallest product first, and the largest that it
-    meets."""
+    """A greedy order of elimination, and the number of cells in its largest factor."""
     neighbours: dict[int, set[int]] = {}
     for scope in scopes:
         for variable in scope:
@@ -61,7 +60,7 @@ def eliminate(factors: Sequence[LogFactor], order: Sequence[int]) -> LogFactor:
 def _product(factors: Sequence[LogFactor]) -> LogFactor:
     variables = sorted({variable for factor in factors for variable in factor.variables})
     total = np.zeros(())
-    for own, logs in factors:
-        absent = [axis for axis, variable in enumerate(variables, 1) if variable not in own]
+    for scope, logs in factors:
+        absent = [axis for axis, variable in enumerate(variables, 1) if variable not in scope]
         total = total + np.expand_dims(logs, absent)
     return LogFactor(tuple(variables), total)

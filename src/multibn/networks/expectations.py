@@ -1,7 +1,8 @@
-"""What a network expects of its variables: each one's mean, or the chances of its states.
+"""What a network expects of its variables: each one's mean, or the probabilities of its states.
 
-A variable whose ancestors are all of its own kind is exact, unless their sum is too wide. Any other
-is sampled, with the same random numbers in every network, so that differences are precise.
+A variable is exact if it and its ancestors are all linear Gaussian, or all tables that are small
+enough to sum over. Any other is sampled, with the same random numbers in every network, so that
+differences between networks are precise.
 """
 
 from collections.abc import Iterable
@@ -38,8 +39,8 @@ def expectations(
             found[variable] = mean_in_units(network, *map(np.atleast_1d, gaussian[variable]))
             continue
         above = [factors(child) for child in sorted(ancestors[variable])]
-        if (chances := _chances(network, variable, above)) is not None:
-            found[variable] = chances
+        if (probabilities := _eliminate_ancestors(network, variable, above)) is not None:
+            found[variable] = probabilities
     if rest := [variable for variable in wanted if variable not in found]:
         rows = np.zeros((len(ancestors), min(samples, _MOST_SAMPLED_CELLS // len(ancestors))))
         needed = set().union(*(ancestors[variable] for variable in rest))
@@ -56,13 +57,13 @@ def expectations(
 
 
 def _settled(network: Network, seed: int, samples: int) -> list[Floats]:
-    if network.states:
+    if network.states or not network.is_linear:
         return settled_by_sampling(network, seed, samples)
     return list(mean_in_units(network, *settled_moments(network))[:, None])
 
 
 def mean_in_units(network: Network, means: Floats, deviations: Floats) -> Floats:
-    """Of Gaussians on the network's scale, by Gauss–Hermite quadrature."""
+    """The means of transformed Gaussians in the user's units, by Gauss–Hermite quadrature."""
     if network.transform == "none":
         return means
     points = means[:, None] + deviations[:, None] * _NODES
@@ -70,29 +71,32 @@ def mean_in_units(network: Network, means: Floats, deviations: Floats) -> Floats
 
 
 def _ancestors(network: Network) -> dict[int, set[int]]:
-    """Each variable is among its own."""
+    """Each variable counts among its ancestors."""
     above: dict[int, set[int]] = {}
     for child in network.order:
-        above[child] = {child}.union(*(above[own] for own in network.mechanisms[child].parents))
+        parents = network.mechanisms[child].parents
+        above[child] = {child}.union(*(above[parent] for parent in parents))
     return above
 
 
 def _gaussian_moments(network: Network) -> dict[int, tuple[float, float]]:
-    """The mean and deviation of each variable that has only measurements above it."""
+    """The mean and deviation of each variable that is linear Gaussian, as are its ancestors."""
     means, noises = np.zeros(len(network.variables)), np.zeros((len(network.variables),) * 2)
     moments = {}
     for child in network.order:
-        own = network.mechanisms[child]
-        if isinstance(own, LinearGaussian) and all(parent in moments for parent in own.parents):
-            means[child] = own.intercept + own.slopes @ means[list(own.parents)]
-            noises[child] = own.slopes @ noises[list(own.parents)]
-            noises[child, child] = own.deviation
+        mechanism = network.mechanisms[child]
+        if isinstance(mechanism, LinearGaussian) and all(
+            parent in moments for parent in mechanism.parents
+        ):
+            means[child] = mechanism.intercept + mechanism.slopes @ means[list(mechanism.parents)]
+            noises[child] = mechanism.slopes @ noises[list(mechanism.parents)]
+            noises[child, child] = mechanism.deviation
             moments[child] = means[child], float(np.linalg.norm(noises[child]))
     return moments
 
 
 def _along_trees(network: Network, variables: set[int]) -> dict[int, Floats]:
-    """The chances of the variables above which no table has two parents."""
+    """The probabilities of the variables that have one parent at most, as do their ancestors."""
     found: dict[int, Floats] = {}
     for child in filter(variables.__contains__, network.order):
         table = network.mechanisms[child]
@@ -114,11 +118,13 @@ def _factor(network: Network, child: int) -> LogFactor | None:
     return LogFactor(tuple(sorted(family.tolist())), logs[None])
 
 
-def _chances(network: Network, variable: int, above: list[LogFactor | None]) -> Floats | None:
-    if len(factors := [own for own in above if own is not None]) < len(above):
+def _eliminate_ancestors(
+    network: Network, variable: int, above: list[LogFactor | None]
+) -> Floats | None:
+    if len(factors := [factor for factor in above if factor is not None]) < len(above):
         return None
     try:
-        order, _ = plan((own.variables for own in factors), network.cardinalities, [variable])
+        order, _ = plan((factor.variables for factor in factors), network.cardinalities, [variable])
     except TooWide:
         return None
     return np.exp(eliminate(factors, order).logs[0])

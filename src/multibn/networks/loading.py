@@ -13,7 +13,8 @@ from multibn.graphs.dag import reaches
 from multibn.names import match_name
 from multibn.networks.bif.declarations import Declarations, build_table
 from multibn.networks.bif.parsing import parse_bif, parse_xmlbif
-from multibn.networks.network import Mechanism, Network
+from multibn.networks.mechanism import Mechanism
+from multibn.networks.network import Network
 from multibn.networks.probability_table import ProbabilityTable
 from multibn.networks.regressions import LinearGaussian
 
@@ -88,15 +89,15 @@ def _assemble(name: str, declared: Declarations) -> Network:
 
 def _assemble_gaussian(name: str, regressions: dict[str, Any]) -> Network:
     variables, mechanisms = sorted(regressions), list[Mechanism]()
-    for own in map(regressions.__getitem__, variables):
-        parents, coefficients = sorted(own["parents"]), own["coefficients"]
+    for regression in map(regressions.__getitem__, variables):
+        parents, coefficients = sorted(regression["parents"]), regression["coefficients"]
         mechanisms.append(
             LinearGaussian(
                 tuple(map(variables.index, parents)),
                 (0,) * len(parents),
                 coefficients["(Intercept)"][0],
                 np.array([coefficients[parent][0] for parent in parents]),
-                own["variance"][0] ** 0.5,
+                regression["variance"][0] ** 0.5,
             )
         )
     return Network(name, variables, {}, mechanisms)

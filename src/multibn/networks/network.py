@@ -6,12 +6,12 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Floats
-from multibn.data.dataset import frame_of, gaps_in
+from multibn.data.cells import frame_of, gaps_in
 from multibn.data.schema import Schema, earlier_name
 from multibn.data.transforms import TRANSFORMS
 from multibn.errors import InputError
@@ -19,6 +19,7 @@ from multibn.graphs.dag import topological_order
 from multibn.limits import MAX_ROWS
 from multibn.networks.dynamics import series
 from multibn.networks.marginals import marginal_log_likelihood
+from multibn.networks.mechanism import Mechanism
 from multibn.networks.probability_table import ProbabilityTable
 from multibn.networks.regressions import LinearGaussian
 
@@ -29,34 +30,13 @@ MAX_SIMULATED_CELLS = 1_000_000_000
 MAX_CELLS_IN_SERIES = 2_000_000
 
 
-class Mechanism(Protocol):
-    """A variable's distribution given its parents. `rows[v]` holds the values of variable v."""
-
-    @property
-    def parents(self) -> tuple[int, ...]:
-        """Variable indexes, ascending."""
-
-    @property
-    def parameters(self) -> int:
-        """How many were fitted."""
-
-    def mean(self, rows: Cells) -> Floats:
-        """The expected value, or code, in each row."""
-
-    def log_probability(self, values: Cells, rows: Cells) -> Floats:
-        """The natural log of each value's probability, given the parents in its row."""
-
-    def sample(self, rows: Cells, rng: np.random.Generator) -> Cells:
-        """Draw a value for each row, given its parents."""
-
-
 @dataclass(frozen=True, eq=False)
 class Network:
     """The variables are sorted. Networks that agree on a mechanism may share the object.
 
     A variable without states is continuous, and its values are on the scale of `transform`.
     With lags, `past` maps each variable that holds an earlier value to the one that held it a step
-    ago. Their mechanisms only stand in for gaps, and start a simulation.
+    ago. Their mechanisms only stand in for missing values, and start a simulation.
     """
 
     name: str
@@ -68,10 +48,10 @@ class Network:
 
     @classmethod
     def of(cls, name: str, schema: Schema, mechanisms: list[Mechanism]) -> Network:
-        position = {own: at for at, own in enumerate(schema.variables)} if schema.past else {}
+        position = {name: v for v, name in enumerate(schema.variables)} if schema.past else {}
         past = {
-            position[own]: position[earlier_name(plain, lag - 1)]
-            for own, (plain, lag) in schema.past.items()
+            position[earlier]: position[earlier_name(plain, lag - 1)]
+            for earlier, (plain, lag) in schema.past.items()
         }
         return cls(name, schema.variables, schema.states, mechanisms, schema.transform, past)
 
@@ -100,10 +80,19 @@ class Network:
         """The variables, parents first."""
         return topological_order(self.dag)
 
+    def is_linear_at(self, variable: int) -> bool:
+        """Whether it is discrete, or else linear and Gaussian, as exact inference needs."""
+        is_discrete = self.cardinalities[variable] > 0
+        return is_discrete or isinstance(self.mechanisms[variable], LinearGaussian)
+
+    @cached_property
+    def is_linear(self) -> bool:
+        return all(map(self.is_linear_at, range(len(self.variables))))
+
     @property
     def tables(self) -> list[ProbabilityTable]:
         """The mechanisms, for the formats that hold nothing but tables."""
-        tables = [own for own in self.mechanisms if isinstance(own, ProbabilityTable)]
+        tables = [table for table in self.mechanisms if isinstance(table, ProbabilityTable)]
         assert len(tables) == len(self.mechanisms)
         return tables
 
@@ -121,7 +110,7 @@ class Network:
     def log_likelihood(self, rows: Cells) -> Floats:
         """The natural log of each row's probability, or density in the user's units.
 
-        It is given the row's past. Gaps are summed or integrated over.
+        It is conditional on the row's past, and marginal over missing values.
         """
         total = np.zeros(rows.shape[1])
         if gaps_in(rows).any():
@@ -139,13 +128,13 @@ class Network:
         return total
 
     def log_ratio(self, other: Network, rows: Cells) -> Floats:
-        """Each complete row's log-likelihood less that under `other`, by what differs."""
+        """Each complete row's log-likelihood less that under `other`. Equal mechanisms cancel."""
         total = np.zeros(rows.shape[1])
         for variable in self.present:
-            own, theirs = self.mechanisms[variable], other.mechanisms[variable]
-            if own is not theirs:
+            ours, theirs = self.mechanisms[variable], other.mechanisms[variable]
+            if ours is not theirs:
                 values = rows[variable]
-                total += own.log_probability(values, rows) - theirs.log_probability(values, rows)
+                total += ours.log_probability(values, rows) - theirs.log_probability(values, rows)
         return total
 
     def sample(self, size: int, rng: np.random.Generator) -> Cells:
@@ -168,8 +157,12 @@ class Network:
         rows = series(self, size, rng) if self.past else self.sample(size, rng)
         for variable in np.flatnonzero(np.equal(self.cardinalities, 0)):
             rows[variable] = TRANSFORMS[self.transform].backward(rows[variable])
-            own = self.mechanisms[variable]
-            held = isinstance(own, LinearGaussian) and not own.deviation and not own.parents
+            mechanism = self.mechanisms[variable]
+            held = (
+                isinstance(mechanism, LinearGaussian)
+                and not mechanism.deviation
+                and not mechanism.parents
+            )
             if held and size and self.transform != "none":
                 rows[variable] = float(f"{rows[variable, 0]:.14g}")  # exp(log(100)) is not 100.
         table = frame_of(self.variables, self.states, rows)

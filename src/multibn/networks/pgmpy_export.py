@@ -12,6 +12,10 @@ MOST_PGMPY_CELLS = 50_000_000
 
 
 def pgmpy_model(network: Network) -> DiscreteBayesianNetwork | LinearGaussianBayesianNetwork:
+    if not network.is_linear:
+        raise InputError(
+            "pgmpy has no nonlinear mechanisms: use to_networkx, or the parameters in result.json"
+        )
     if not network.states:
         return _gaussian_model(network)
     if not all(network.cardinalities):
@@ -42,11 +46,11 @@ def pgmpy_model(network: Network) -> DiscreteBayesianNetwork | LinearGaussianBay
 def _gaussian_model(network: Network) -> LinearGaussianBayesianNetwork:
     model = LinearGaussianBayesianNetwork()
     model.add_nodes_from(network.variables)
-    for name, own in zip(network.variables, network.mechanisms, strict=True):
-        assert isinstance(own, LinearGaussian)
-        parents = [network.variables[parent] for parent in own.parents]
+    for name, line in zip(network.variables, network.mechanisms, strict=True):
+        assert isinstance(line, LinearGaussian)
+        parents = [network.variables[parent] for parent in line.parents]
         model.add_edges_from([(parent, name) for parent in parents])
         model.add_cpds(
-            LinearGaussianCPD(name, [own.intercept, *own.slopes], own.deviation, parents)
+            LinearGaussianCPD(name, [line.intercept, *line.slopes], line.deviation, parents)
         )
     return model

@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any, Self
 
 import numpy as np
 
 from multibn.arrays import Cells, Codes, Floats, Ints
+from multibn.data.cells import gaps_in
+from multibn.data.dataset import Dataset
+from multibn.networks.edge_design import EdgeDesign, indicators
+from multibn.networks.mechanism import Family, Groups, Mechanism, weighted_rows
+
+ROWS_PER_CELL = 10
+"""The rows for each configuration of the parents that a design with interactions needs."""
 
 
 @dataclass(frozen=True, eq=False)
-class ProbabilityTable:
+class ProbabilityTable(Mechanism):
     """A distribution for each listed configuration of the parents, and a uniform one for the rest.
 
     Attributes:
-        parents: Variable indexes, ascending.
-        shape: The number of states of each parent.
         configurations: A row of the parents' codes for each configuration, in sorted order.
         probabilities: A row over the variable's states for each configuration.
     """
 
-    parents: tuple[int, ...]
-    shape: tuple[int, ...]
     configurations: Codes
     probabilities: Floats
 
@@ -35,63 +39,69 @@ class ProbabilityTable:
         return cls(tuple(parents), shape, _grid(shape), cells.reshape(-1, cells.shape[-1]))
 
     @classmethod
-    def fit(
-        cls,
-        rows: Codes,
-        cardinalities: Ints,
-        child: int,
-        parents: Sequence[int],
-        ess: float,
-        weights: Floats | None = None,
-    ) -> ProbabilityTable:
-        """The posterior mean under the BDeu prior, from rows that may be weighted."""
-        columns, shape = rows[list(parents)], tuple(cardinalities[list(parents)].tolist())
-        labels, examples = _label(columns, shape)
-        states = int(cardinalities[child])
-        counts = np.bincount(labels * states + rows[child], weights, len(examples) * states)
-        configurations = columns[:, examples].T
-        return cls._posterior(
-            tuple(parents), shape, configurations, counts.reshape(-1, states), ess
-        )
+    def suits(cls, family: Family) -> bool:
+        return bool(family.states) and all(family.shape)
 
     @classmethod
-    def fit_each(
-        cls,
-        rows: Codes,
-        cardinalities: Ints,
-        parents: tuple[int, ...],
-        ess: float,
-        sizes: Ints,
-        weights: Floats,
-    ) -> list[ProbabilityTable]:
-        """The same at each line of weights, which are for parts of the rows of these sizes.
+    def fit(cls, data: Dataset, family: Family, weights: Floats, ess: float) -> Self:
+        """The posterior mean under the BDeu prior, from the rows where the family is complete."""
+        members, (rows, by_row) = [*family.parents, family.child], weighted_rows(data, weights)
+        cells = data.cells(members, rows)
+        if data.has_gaps:
+            complete = ~gaps_in(cells).any(axis=0)
+            cells, by_row = cells[:, complete], by_row[complete]
+        places, configurations = _places(cells.astype(np.uint8, copy=False), family)
+        counts = np.bincount(places, by_row, len(configurations) * family.states)
+        return cls._posterior(family, configurations, counts, ess)
 
-        The rows and cardinalities are the parents', and then the child's.
-        """
+    @classmethod
+    def fit_each(cls, data: Dataset, family: Family, weights: Floats, ess: float) -> Sequence[Self]:
         from scipy.sparse import csr_array
 
-        columns, shape, states = rows[:-1], tuple(cardinalities[:-1].tolist()), cardinalities[-1]
-        labels, examples = _label(columns, shape)
-        places = labels * states + rows[-1], np.repeat(np.arange(len(sizes)), sizes)
-        by_part = csr_array((np.ones(len(labels)), places), (len(examples) * states, len(sizes)))
-        configurations, tables = columns[:, examples].T, []
-        for own in weights:
-            counts = (by_part @ own).reshape(-1, states)
-            seen = counts.any(axis=1)
-            tables.append(cls._posterior(parents, shape, configurations[seen], counts[seen], ess))
-        return tables
+        if data.has_gaps or len(weights) == 1:
+            return super().fit_each(data, family, weights, ess)
+        codes = data.values[[*family.parents, family.child]].astype(np.uint8)
+        places, configurations = _places(codes, family)
+        shape = len(configurations) * family.states, len(data.contexts)
+        counts = csr_array((np.ones(len(places)), (places, data.row_contexts)), shape)
+        return [cls._posterior(family, configurations, counts @ row, ess) for row in weights]
 
     @classmethod
     def _posterior(
-        cls,
-        parents: tuple[int, ...],
-        shape: tuple[int, ...],
-        seen: Codes,
-        counts: np.ndarray,
-        ess: float,
-    ) -> ProbabilityTable:
-        posterior = counts + ess / counts.shape[1] / math.prod(map(float, shape))
-        return cls(parents, shape, seen, posterior / posterior.sum(axis=1, keepdims=True))
+        cls, family: Family, configurations: Codes, counts: np.ndarray, ess: float
+    ) -> Self:
+        counts = counts.reshape(-1, family.states)
+        seen = counts.any(axis=1)
+        posterior = counts[seen] + ess / family.states / math.prod(map(float, family.shape))
+        posterior /= posterior.sum(axis=1, keepdims=True)
+        return cls(family.parents, family.shape, configurations[seen], posterior)
+
+    @classmethod
+    def restore(cls, family: Family, stored: Mapping[str, Any]) -> Self:
+        rows = len(stored["configurations"])
+        configurations = np.array(stored["configurations"], np.uint8).reshape(
+            rows, len(family.shape)
+        )
+        probabilities = np.array(stored["probabilities"], float).reshape(rows, family.states)
+        if not (
+            (configurations < family.shape).all()
+            and (probabilities > 0).all()
+            and (abs(probabilities.sum(axis=1) - 1) < 1e-6).all()
+        ):
+            raise ValueError("is not a distribution over its states")
+        order = np.lexsort([np.zeros(rows), *configurations.T[::-1]])
+        return cls(family.parents, family.shape, configurations[order], probabilities[order])
+
+    @classmethod
+    def design(cls, data: Dataset, family: Family, parent: int, groups: Groups) -> EdgeDesign:
+        """If the rows suffice, the parent has an effect for each configuration of the others."""
+        design, others = super().design(data, family, parent, groups), family.around(parent)[2:]
+        if not others or math.prod(family.shape) * ROWS_PER_CELL > len(design.rows):
+            return design
+        codes = data.cells(others, design.rows).astype(np.uint8)
+        strata = indicators(_ravel(codes, data.cardinalities[others].tolist()))
+        crossed = (strata[:, :, None] * design.parent[:, None, :]).reshape(len(strata), -1)
+        return design._replace(others=strata, crossed=crossed)
 
     @property
     def parameters(self) -> int:
@@ -103,7 +113,7 @@ class ProbabilityTable:
         return (table @ np.arange(states))[places]
 
     def dense(self) -> Floats:
-        """The whole table, with an axis per parent and the variable's own last."""
+        """The whole table, with an axis per parent and the variable's axis last."""
         states = self.probabilities.shape[1]
         cells = np.full((math.prod(self.shape), states), 1 / states)
         cells[_ravel(self.configurations.T, self.shape)] = self.probabilities
@@ -148,6 +158,15 @@ def _ravel(columns: Codes, shape: Sequence[int]) -> Ints:
         ranks *= shape[axis]
         ranks += columns[axis]
     return ranks
+
+
+def _places(codes: Codes, family: Family) -> tuple[Ints, Codes]:
+    """Each row's cell in a table of the configurations that occur, and those configurations.
+
+    `codes` has the parents and then the child.
+    """
+    labels, examples = _label(codes[:-1], family.shape)
+    return labels * family.states + codes[-1], codes[:-1, examples].T
 
 
 def _label(columns: Codes, shape: Sequence[int]) -> tuple[Ints, Ints]:

@@ -1,15 +1,23 @@
 """The mechanisms of families that have a continuous member.
 
-Both are linear in the parents' features: a measurement itself, or for a discrete parent an
-indicator of each state but its first. `shape` holds each parent's number of states, or 0.
+Both are linear in the parents' features: a measurement itself or, for a discrete parent, an
+indicator of each state but its first. Both are fitted on the columns that the Gaussian score uses,
+in which missing values are estimated by EM.
 """
 
-import math
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, Self, final
 
 import numpy as np
 
-from multibn.arrays import Cells, Floats
+from multibn.arrays import Cells, Floats, Ints
+from multibn.data.dataset import Dataset
+from multibn.networks.edge_design import EdgeDesign
+from multibn.networks.mechanism import Family, GaussianNoise, Groups, Mechanism, weighted_rows
+from multibn.stats.gaussian.design import Design, design_of, regress
 
 _MOST_STEPS = 200
 
@@ -27,13 +35,84 @@ def feature_starts(shape: tuple[int, ...]) -> list[int]:
     return np.cumsum([0, *(max(states - 1, 1) for states in shape)]).tolist()
 
 
+class _Regression(Mechanism):
+    @classmethod
+    def fitted_design(
+        cls, data: Dataset, family: Family, parent: int, groups: Groups
+    ) -> EdgeDesign:
+        """Missing values are at their expectations. What those leave out of the cross-products is
+        added as a few more rows, without an intercept, so that least squares gives EM's fit."""
+        if not data.has_gaps:
+            return cls.design(data, family, parent, groups)
+        design, members = design_of(data), family.around(parent)
+        columns, parts = design.columns(members), []
+        for contexts in groups:
+            weights = np.bincount(contexts, minlength=len(data.contexts)).astype(float)
+            variances, axes = np.linalg.eigh(design.hidden_among(columns, data.offsets, weights))
+            observed = design.table[np.ix_(columns, data.rows_of(contexts))]
+            parts.append(np.hstack([observed, axes * variances.clip(0) ** 0.5]).T)
+        table, states = np.vstack(parts), data.cardinalities[members].tolist()
+        starts = np.add(feature_starts(tuple(states))[:-1], 1)
+        is_indicator = np.repeat([False, *states], np.diff([0, *starts, len(columns)])) > 0
+        table *= np.where(is_indicator, design.units[columns], 1)
+        constant, child, edge, *others = np.split(table, starts, axis=1)
+        codes = [block @ np.arange(1, block.shape[1] + 1) for block in (child, edge)]
+        return EdgeDesign(
+            rows=np.full(len(table), -1),
+            groups=np.repeat(range(len(parts)), [*map(len, parts)]),
+            constant=constant,
+            child=child,
+            parent=edge,
+            others=np.hstack([constant, *others]),
+            crossed=edge,
+            levels=np.transpose(codes),
+        )
+
+
+@final  # Exact inference recognises this class, and relies on its mean being a line.
 @dataclass(frozen=True, eq=False)
-class LinearGaussian:
-    parents: tuple[int, ...]
-    shape: tuple[int, ...]
+class LinearGaussian(_Regression, GaussianNoise):
     intercept: float
     slopes: Floats
     deviation: float
+
+    @classmethod
+    def suits(cls, family: Family) -> bool:
+        return not family.states
+
+    @classmethod
+    def fit(cls, data: Dataset, family: Family, weights: Floats, ess: float) -> Self:
+        design, (rows, by_row) = design_of(data), weighted_rows(data, weights)
+        columns = design.columns([*family.parents, family.child])
+        table = design.table[columns][:, rows]
+        moments = (table * by_row) @ table.T + design.hidden_among(columns, data.offsets, weights)
+        return cls._from_moments(family, design, columns, moments)
+
+    @classmethod
+    def fit_each(cls, data: Dataset, family: Family, weights: Floats, ess: float) -> Sequence[Self]:
+        if data.has_gaps:
+            return super().fit_each(data, family, weights, ess)
+        design = design_of(data)
+        columns = design.columns([*family.parents, family.child])
+        contexts = np.split(design.table[columns], data.offsets[1:-1], axis=1)
+        stack = np.tensordot(weights, [table @ table.T for table in contexts], 1)
+        return [cls._from_moments(family, design, columns, moments) for moments in stack]
+
+    @classmethod
+    def _from_moments(cls, family: Family, design: Design, columns: Ints, moments: Floats) -> Self:
+        coefficients, variance = regress(moments, 1)
+        unit, centre = design.units[columns[-1]], design.centres[columns[-1]]
+        intercept, slopes = design.in_units(unit * coefficients.T, columns[:-1])
+        deviation = float(unit * variance.item() ** 0.5)
+        return cls(family.parents, family.shape, float(centre + intercept[0]), slopes[0], deviation)
+
+    @classmethod
+    def restore(cls, family: Family, stored: Mapping[str, Any]) -> Self:
+        intercept, deviation = (_finite(stored[key], ()) for key in ("intercept", "deviation"))
+        if deviation <= 0:
+            raise ValueError("has impossible numbers")
+        slopes = _finite(stored["slopes"], (feature_starts(family.shape)[-1],))
+        return cls(family.parents, family.shape, float(intercept), slopes, float(deviation))
 
     @property
     def parameters(self) -> int:
@@ -42,22 +121,33 @@ class LinearGaussian:
     def mean(self, rows: Cells) -> Floats:
         return self.intercept + self.slopes @ features(self.parents, self.shape, rows)
 
-    def log_probability(self, values: Cells, rows: Cells) -> Floats:
-        errors = (values - self.mean(rows)) / self.deviation
-        return -0.5 * errors**2 - math.log(self.deviation * math.sqrt(2 * math.pi))
-
-    def sample(self, rows: Cells, rng: np.random.Generator) -> Floats:
-        return self.mean(rows) + self.deviation * rng.standard_normal(rows.shape[1])
-
 
 @dataclass(frozen=True, eq=False)
-class Logistic:
+class Logistic(_Regression):
     """A state's log-odds are its intercept plus its row of slopes times the features."""
 
-    parents: tuple[int, ...]
-    shape: tuple[int, ...]
     intercepts: Floats
     slopes: Floats
+
+    @classmethod
+    def suits(cls, family: Family) -> bool:
+        return bool(family.states)
+
+    @classmethod
+    def fit(cls, data: Dataset, family: Family, weights: Floats, ess: float) -> Self:
+        """Rows that lack the child are left out, and a missing parent is at its expected value."""
+        design, (rows, by_row) = design_of(data), weighted_rows(data, weights)
+        columns, values = design.columns(family.parents), data.values[family.child, rows]
+        log_odds = _fit_log_odds(
+            design.table[columns][:, rows], family.states, values, by_row * ~np.isnan(values)
+        )
+        return cls(family.parents, family.shape, *design.in_units(log_odds, columns))
+
+    @classmethod
+    def restore(cls, family: Family, stored: Mapping[str, Any]) -> Self:
+        intercepts = _finite(stored["intercepts"], (family.states,))
+        slopes = _finite(stored["slopes"], (family.states, feature_starts(family.shape)[-1]))
+        return cls(family.parents, family.shape, intercepts, slopes)
 
     @property
     def parameters(self) -> int:
@@ -79,7 +169,14 @@ class Logistic:
         return (logs + rng.gumbel(size=logs.shape)).argmax(axis=0).astype(np.uint8)
 
 
-def fit_log_odds(columns: Floats, states: int, values: Cells, weights: Floats) -> Floats:
+def _finite(stored: Any, shape: tuple[int, ...]) -> Floats:
+    numbers = np.array(stored, float).reshape(shape)
+    if not np.isfinite(numbers).all():
+        raise ValueError("has impossible numbers")
+    return numbers
+
+
+def _fit_log_odds(columns: Floats, states: int, values: Cells, weights: Floats) -> Floats:
     """(states, columns), for standardised columns of which the first is the constant.
 
     A Gaussian prior of standard deviation 5 keeps them finite where a column separates the states.

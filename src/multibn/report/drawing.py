@@ -8,7 +8,6 @@ from io import StringIO
 from itertools import islice
 from typing import Any
 
-import numpy as np
 from matplotlib import rc_context
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -20,6 +19,7 @@ from matplotlib.patches import FancyBboxPatch, Patch
 from matplotlib.text import Text
 
 from multibn.arrays import Bools, Floats
+from multibn.graphs.graph import Graph
 from multibn.report.arrows import INK, SURE_DIRECTION, Arrow, arrow_key, draw_arrows
 from multibn.report.labels import FONT, FONT_SIZE, any_script, label, text_width
 from multibn.report.layout import NODE_HEIGHT, Layout, layout
@@ -48,7 +48,7 @@ class Support:
 
 
 @dataclass(frozen=True)
-class Marks:
+class Annotations:
     """What is known of one graph's edges and variables, beyond the graph itself.
 
     Attributes:
@@ -78,25 +78,24 @@ class _Label(Text):
 
 def draw_graph(
     ax: Axes,
-    graph: Bools,
-    names: Sequence[str],
+    graph: Graph,
     positions: Layout,
     *,
     confidence: Support | None = None,
     highlight: Bools | None = None,
-    marks: Marks | None = None,
+    annotations: Annotations | None = None,
     key: bool = False,
 ) -> None:
     """Draw one of the graphs that `positions` was made for. It shrinks or grows to fill the axes.
 
-    Edges that `highlight` marks, in either direction, get a band behind them. `key` puts a legend
+    Edges that `highlight` selects, in either direction, get a band behind them. `key` puts a legend
     under the axes.
     """
     width, height = positions.size
     ax.set(xlim=(0, width), ylim=(height, 0), aspect="equal")
     ax.set_axis_off()
-    marks = marks or Marks()
-    arrows = _arrows(graph, positions, confidence, marks)
+    annotations = annotations or Annotations()
+    arrows = _arrows(graph, positions, confidence, annotations)
     routes = {
         (a, b): positions.routes[a, b]
         if (a, b) in positions.routes
@@ -107,9 +106,9 @@ def draw_graph(
     if banded:
         ax.add_collection(LineCollection(banded, colors=_HALO, linewidths=7, zorder=1))
     draw_arrows(ax, arrows, routes)
-    _draw_nodes(ax, names, positions, marks.targets)
+    _draw_nodes(ax, graph.variables, positions, annotations.targets)
     if key:
-        handles = _key(list(arrows.values()), bool(banded), marks.targets.values())
+        handles = _key(list(arrows.values()), bool(banded), annotations.targets.values())
         notes = _notes(1, 1, positions)
         if handles or notes:
             _legend(ax, handles, notes, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2)
@@ -121,24 +120,23 @@ def set_title(ax: Axes, title: str) -> None:
 
 
 def draw_panels(
-    graphs: Mapping[str, Bools],
-    names: Sequence[str],
+    graphs: Mapping[str, Graph],
     *,
     highlights: Mapping[str, Bools] | None = None,
     confidence: Mapping[str, Support] | None = None,
-    marks: Mapping[str, Marks] | None = None,
+    annotations: Mapping[str, Annotations] | None = None,
     positions: Layout | None = None,
 ) -> Figure:
     """A titled panel for each graph, all in one layout, over a key to the kinds of edge."""
     shown = dict(islice(graphs.items(), MOST_PANELS))
-    positions = positions or layout(np.stack(list(shown.values())), names)
+    positions = positions or layout(list(shown.values()))
     highlights, confidence = highlights or {}, confidence or {}
-    marks = {title: (marks or {}).get(title, Marks()) for title in shown}
-    arrows = {t: _arrows(shown[t], positions, confidence.get(t), marks[t]) for t in shown}
+    annotations = {title: (annotations or {}).get(title, Annotations()) for title in shown}
+    arrows = {t: _arrows(shown[t], positions, confidence.get(t), annotations[t]) for t in shown}
     key = _key(
-        [arrow for own in arrows.values() for arrow in own.values()],
+        [arrow for panel in arrows.values() for arrow in panel.values()],
         any(_banded(arrows[title], highlights.get(title)) for title in shown),
-        [kind for own in marks.values() for kind in own.targets.values()],
+        [kind for panel in annotations.values() for kind in panel.targets.values()],
     )
     notes = _notes(len(shown), len(graphs), positions)
     titles = [text_width(label(title, longest=80)) for title in shown]
@@ -161,11 +159,10 @@ def draw_panels(
         draw_graph(
             ax,
             graph,
-            names,
             positions,
             confidence=confidence.get(title),
             highlight=highlights.get(title),
-            marks=marks[title],
+            annotations=annotations[title],
         )
     if key or notes:
         _legend(figure, key, notes, loc="lower center", ncols=key_columns)
@@ -182,23 +179,21 @@ def to_svg(figure: Figure) -> str:
 
 
 def _arrows(
-    graph: Bools, positions: Layout, support: Support | None, marks: Marks
+    graph: Graph, positions: Layout, support: Support | None, annotations: Annotations
 ) -> dict[tuple[int, int], Arrow]:
+    """The edges between the nodes that are drawn."""
     arrows = {}
-    for pair in positions.routes:
-        a, b = pair if graph[pair] else pair[::-1]
-        if graph[a, b]:
-            directed = not graph[b, a]
-            strength, kind = marks.strengths.get(
-                (a, b), marks.strengths.get((b, a), (None, "plain"))
-            )
-            arrows[a, b] = Arrow(
-                directed,
+    for edge in graph.edges:
+        a, b = ends = edge.source, edge.target
+        if a in positions.centres and b in positions.centres:
+            strength, kind = annotations.strengths.get(ends, (None, "plain"))
+            arrows[ends] = Arrow(
+                edge.directed,
                 kind,
                 strength,
-                confidence=support.adjacency[a, b] if support else None,
-                unsure=bool(directed and support and support.direction[a, b] < SURE_DIRECTION),
-                cut=directed and marks.targets.get(b) == "hard target",
+                confidence=support.adjacency[ends] if support else None,
+                unsure=bool(edge.directed and support and support.direction[ends] < SURE_DIRECTION),
+                cut=edge.directed and annotations.targets.get(b) == "hard target",
             )
     return arrows
 

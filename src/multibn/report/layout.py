@@ -1,4 +1,4 @@
-"""One layered layout for a stack of graphs, by Graphviz's dot, in points with y growing down."""
+"""One layered layout for several graphs, by Graphviz's dot, in points with y growing down."""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from matplotlib.bezier import BezierSegment
 from pygraphviz import AGraph
 
 from multibn.arrays import Bools, Floats
+from multibn.graphs.graph import Graph
 from multibn.report.labels import label, text_width
 
 NODE_HEIGHT = 18
@@ -43,15 +44,16 @@ class Layout:
     total: int
 
 
-def layout(graphs: Bools, names: Sequence[str], optional: Bools | None = None) -> Layout:
+def layout(graphs: Sequence[Graph]) -> Layout:
     """Lay out the union of the graphs, or its best-connected part if it is too large to read.
 
-    An `optional` node is left out if it has no edge.
+    An earlier value of a variable is left out if it has no edge.
     """
-    wanted = np.ones(len(names), dtype=bool) if optional is None else ~optional
-    candidates = np.flatnonzero(wanted | graphs.any(axis=(0, 2)))
-    nodes = candidates[_drawn_nodes(graphs[:, candidates][:, :, candidates])].tolist()
-    votes = graphs[:, nodes][:, :, nodes].sum(axis=0)
+    names, counts = graphs[0].variables, np.sum([graph.matrix for graph in graphs], axis=0)
+    candidates = np.flatnonzero((graphs[0].schema.lags == 0) | counts.any(axis=1))
+    adjacent = (counts + counts.T)[np.ix_(candidates, candidates)] > 0
+    nodes = candidates[_drawn_nodes(adjacent)].tolist()
+    votes = counts[np.ix_(nodes, nodes)]
     # An edge points down the way that most graphs direct it.
     downward = (votes > votes.T) | np.triu((votes == votes.T) & (votes > 0))
     ports = np.maximum(downward.sum(axis=0), downward.sum(axis=1))
@@ -84,10 +86,8 @@ def layout(graphs: Bools, names: Sequence[str], optional: Bools | None = None) -
     )
 
 
-def _drawn_nodes(graphs: Bools) -> list[int]:
+def _drawn_nodes(adjacent: Bools) -> list[int]:
     """Grow a set from the hub, by edges into the set and then by degree, up to the limits."""
-    adjacent = np.any(graphs, axis=0)
-    adjacent = adjacent | adjacent.T
     degree = adjacent.sum(axis=0)
     inward = np.zeros_like(degree)
     chosen = np.zeros(len(adjacent), dtype=bool)

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 
 from multibn.report.drawing import (
     MOST_PANELS,
+    Annotations,
     Drawing,
-    Marks,
     Support,
     draw_graph,
     draw_panels,
@@ -34,39 +34,37 @@ class Sheet:
 
     def __init__(self, record: Record, strengths: pd.DataFrame | None, also: int = 0) -> None:
         self._record, self._strengths = record, strengths
-        names, graphs = record.graph_names, record.learned.graphs
+        names, graphs = record.graphs.names, record.graphs
         first = [*names[:MOST_PANELS], *natural(names)[:MOST_PANELS]]
         laid_out = sorted({*map(names.index, first), also})
-        self._layout = layout(graphs[laid_out], record.schema.variables, record.schema.lags > 0)
+        self._layout = layout([graphs[position] for position in laid_out])
         linked = record.neighbours.matrix(len(graphs))
-        self._differs = {at: (graphs[linked[at]] != graphs[at]).any(axis=0) for at in laid_out}
+        self._differs = {at: graphs.differences(at, linked[at]) for at in laid_out}
         self._nodes = {name: node for node, name in enumerate(record.schema.variables)}
 
     def draw(self, context: str | None = None) -> Figure:
         """One context with its targets, or else every graph."""
         record = self._record
-        titles = natural(record.graph_names) if context is None else [context]
-        drawn = {title: record.graph_position(title) for title in titles[:MOST_PANELS]}
+        titles = natural(record.graphs.names) if context is None else [context]
+        drawn = {title: record.graphs.position(title) for title in titles[:MOST_PANELS]}
         return draw_panels(
-            {title: record.learned.graphs[record.graph_position(title)] for title in titles},
-            record.schema.variables,
+            {title: record.graphs.in_context(title) for title in titles},
             highlights={title: self._differs[position] for title, position in drawn.items()},
-            confidence={t: own for t, at in drawn.items() if (own := self._support(at))},
-            marks={title: self._marks(title) for title in drawn},
+            confidence={t: shares for t, at in drawn.items() if (shares := self._support(at))},
+            annotations={title: self._annotations(title) for title in drawn},
             positions=self._layout,
         )
 
     def draw_in(self, ax: Axes, context: str) -> None:
-        position = self._record.graph_position(context)
+        position = self._record.graphs.position(context)
         set_title(ax, context)
         draw_graph(
             ax,
-            self._record.learned.graphs[position],
-            self._record.schema.variables,
+            self._record.graphs[position],
             self._layout,
             confidence=self._support(position),
             highlight=self._differs[position],
-            marks=self._marks(context),
+            annotations=self._annotations(context),
             key=True,
         )
 
@@ -74,19 +72,19 @@ class Sheet:
         shares = self._record.learned.confidence
         return Support(shares.adjacency[position], shares.direction[position]) if shares else None
 
-    def _marks(self, context: str) -> Marks:
-        return Marks(self._edge_strengths(context), self._targets(context))
+    def _annotations(self, context: str) -> Annotations:
+        return Annotations(self._edge_strengths(context), self._targets(context))
 
     def _edge_strengths(self, context: str) -> dict[tuple[int, int], tuple[float, str]]:
         if (table := self._strengths) is None:
             return {}
         kinds = {1: "activates", -1: "inhibits"}
         neither = "unsigned" if table["sign"].notna().any() else "plain"
-        graph = self._record.graph_names[self._record.graph_position(context)]
-        own = table.loc[table["context"] == graph, ["from", "to", "strength", "sign"]]
+        graph = self._record.graphs.names[self._record.graphs.position(context)]
+        edges = table.loc[table["context"] == graph, ["from", "to", "strength", "sign"]]
         return {
             (self._nodes[tail], self._nodes[head]): (strength, kinds.get(sign, neither))
-            for tail, head, strength, sign in own.itertuples(index=False)
+            for tail, head, strength, sign in edges.itertuples(index=False)
         }
 
     def _targets(self, context: str) -> dict[int, str]:
@@ -105,7 +103,7 @@ class Sheet:
 
     def omissions(self) -> list[str]:
         """What is too much to draw."""
-        variables, contexts = self._layout.total, len(self._record.graph_names)
+        variables, contexts = self._layout.total, len(self._record.graphs.names)
         parts = []
         if (drawn := len(self._layout.centres)) < variables:
             parts.append(f"the {drawn} best-connected of {variables:,} variables")

@@ -77,7 +77,7 @@ def report_page(
         training=record.training,
         diagnostics=diagnostics,
         warnings=warnings,
-        several=len(record.graph_names) > 1,
+        several=len(record.graphs) > 1,
         confident=record.learned.confidence is not None,
         filled=np.count_nonzero(record.training.rows),
         contexts=natural(schema.contexts),
@@ -93,8 +93,8 @@ def report_page(
         differences=None if differences is None else Rows.of(differences),
         targets=_targets(known["targets"]) if "targets" in known else None,
         networks=_inline(sheet.draw(), "networks"),
-        by_context=context_matrix(edges, schema.contexts) if len(record.graph_names) > 1 else None,
-        by_variable=variable_matrix(edges, len(record.graph_names)),
+        by_context=context_matrix(edges, schema.contexts) if len(record.graphs) > 1 else None,
+        by_variable=variable_matrix(edges, len(record.graphs)),
         edges=Rows.of(edges),
         edge_counts=edges["context"].value_counts().to_dict(),
         open_edges=int((~edges["directed"]).sum()),
@@ -110,10 +110,8 @@ def report_page(
 
 
 def _reference(record: Record) -> str | None:
-    data, named = record.data, record.options.get("reference")
-    if data is not None and (data.has_targets or record.learned.moved is not None or named):
-        return data.contexts[data.reference(named)]
-    return None
+    position = None if record.data is None else record.reference
+    return None if position is None else record.schema.contexts[position]
 
 
 def _changes(
@@ -124,7 +122,7 @@ def _changes(
     ordered = record.schema.is_ordered
     labels, signed = [], []
     for *pair, tail, head in found[["context", "neighbour", "from", "to"]].to_numpy():
-        graphs = record.graph_names if record.learned.shared else pair
+        graphs = [record.graphs.names[record.graphs.position(context)] for context in pair]
         ways = [any((g, *arc) in arcs for g in graphs) for arc in [(tail, head), (head, tail)]]
         labels.append(
             _MARKS["forward" if ways == [True, False] else "undirected"].format(tail, head)
@@ -199,11 +197,9 @@ def _experiments(table: pd.DataFrame) -> Rows:
 
 def _what_if(record: Record) -> str:
     """Options of `multibn effect` that hold the variable with most children at a low value."""
-    schema, shared = record.schema, record.learned.shared
-    position = 0 if shared else int(np.argmax(record.training.rows))
-    arcs, children = record.learned.dags[position].sum(axis=1), Counter[str]()
-    for own, count in zip(schema.variables, arcs, strict=True):
-        children[schema.name_and_lag(own)[0]] += count
+    schema, position = record.schema, int(np.argmax(record.training.rows))
+    graph, children = record.graphs.in_context(position), Counter(dict.fromkeys(schema.present, 0))
+    children.update(graph.origin(edge)[0] for edge in graph.edges)
     variable = schema.variables.index(children.most_common(1)[0][0])
     name, value = schema.variables[variable], "VALUE"
     if name in schema.states:
@@ -211,7 +207,7 @@ def _what_if(record: Record) -> str:
     elif record.data is not None:
         low = np.nanquantile(record.data.values[variable], [0.1])
         value = f"{schema.in_units(name, low)[0]:.4g}"
-    context = [] if shared else ["--context", schema.contexts[position]]
+    context = [] if record.graphs.shared else ["--context", schema.contexts[position]]
     return shlex.join(["--do", f"{name}={value}", *context])
 
 

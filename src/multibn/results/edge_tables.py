@@ -9,6 +9,7 @@ import pandas as pd
 
 from multibn.data.schema import Schema
 from multibn.graphs.differences import edge_kinds, find_places, split_places
+from multibn.graphs.graph import Edge, Graphs
 from multibn.results.record import Record
 
 if TYPE_CHECKING:
@@ -18,21 +19,25 @@ _DECIMALS = 4
 _KINDS = np.array(["absent", "forward", "backward", "undirected"], dtype=object)
 
 
-def edge_table(record: Record) -> pd.DataFrame:
-    """The rows of edges.csv."""
+def edge_table(record: Record, graphs: Graphs | None = None) -> pd.DataFrame:
+    """The rows of edges.csv, for the record's graphs or for others in their place."""
     names = record.schema.variables
     rows = [
-        (context, names[edge.tail], names[edge.head], *attributes.values())
-        for position, context in enumerate(record.graph_names)
-        for edge in record.edges(position)
-        for attributes in [_attributes(record, position, *edge)]
+        (
+            context,
+            names[edge.source],
+            names[edge.target],
+            *_attributes(record, position, edge).values(),
+        )
+        for position, (context, graph) in enumerate((graphs or record.graphs).items())
+        for edge in graph.edges
     ]
     types = {"context": str, "from": str, "to": str, "directed": bool}
     if record.learned.confidence:
         types |= {"confidence": float, "direction_confidence": float}
     table = pd.DataFrame(rows, columns=list(types)).astype(types)
     if record.options.get("orient"):
-        names, found = record.graph_names, record.learned.diagnostics.get("skew_confidence", [])
+        names, found = record.graphs.names, record.learned.diagnostics.get("skew_confidence", [])
         sure: dict[tuple, float] = {
             (names[position], a, b): round(share, _DECIMALS) for position, a, b, share in found
         }
@@ -55,27 +60,24 @@ def networkx_graph(record: Record, position: int) -> nx.DiGraph:
     """An arc for each row of edges.csv, with the row's other columns as its attributes."""
     import networkx as nx
 
-    schema, names = record.schema, record.schema.variables
-    graph = (nx.MultiDiGraph if schema.past else nx.DiGraph)(name=record.graph_names[position])
-    graph.add_nodes_from(schema.present)
-    for edge in record.edges(position):
-        tail, lag = schema.name_and_lag(names[edge.tail])
-        attributes = _attributes(record, position, *edge) | ({"lag": lag} if schema.past else {})
-        # GraphML takes a parallel arc's key for its id, which must be unique in the file.
-        key = {"key": f"e{edge.tail}_{edge.head}"} if schema.past else {}
-        graph.add_edge(tail, names[edge.head], **key, **attributes)
-    return graph
+    graph, has_lags = record.graphs[position], bool(record.schema.past)
+    exported = (nx.MultiDiGraph if has_lags else nx.DiGraph)(name=record.graphs.names[position])
+    exported.add_nodes_from(record.schema.present)
+    for edge in graph.edges:
+        (source, lag), attributes = graph.origin(edge), _attributes(record, position, edge)
+        if has_lags:  # GraphML takes a parallel arc's key for its id, which must be unique.
+            attributes |= {"lag": lag, "key": f"e{edge.source}_{edge.target}"}
+        exported.add_edge(source, graph.variables[edge.target], **attributes)
+    return exported
 
 
-def _attributes(
-    record: Record, position: int, tail: int, head: int, directed: bool
-) -> dict[str, Any]:
+def _attributes(record: Record, position: int, edge: Edge) -> dict[str, Any]:
     """The columns of edges.csv that follow `to`."""
     if not (confidence := record.learned.confidence):
-        return {"directed": directed}
-    place = position, tail, head
+        return {"directed": edge.directed}
+    place = position, edge.source, edge.target
     return {
-        "directed": directed,
+        "directed": edge.directed,
         "confidence": round(float(confidence.adjacency[place]), _DECIMALS),
         "direction_confidence": round(float(confidence.direction[place]), _DECIMALS),
     }
@@ -83,7 +85,7 @@ def _attributes(
 
 def difference_table(record: Record) -> pd.DataFrame | None:
     """Each pair whose edge differs across a link of the metagraph, unless there are too many."""
-    graphs, links = record.learned.graphs, record.neighbours
+    graphs, links = record.graphs.matrices, record.neighbours
     if (places := find_places(graphs, links)) is None:
         return None
     link, a, b = split_places(places, graphs.shape[1])
@@ -92,7 +94,7 @@ def difference_table(record: Record) -> pd.DataFrame | None:
     turned = (kinds == "backward").any(axis=0) & (kinds != "forward").all(axis=0)
     a, b = np.where(turned, (b, a), (a, b))
     contexts, names = (
-        np.array(own, dtype=object) for own in (record.graph_names, record.schema.variables)
+        np.array(labels, dtype=object) for labels in (record.graphs.names, record.schema.variables)
     )
     columns = ["context", "neighbour", "from", "to", "in_context", "in_neighbour"]
     cells = [*contexts[ends], names[a], names[b], *_KINDS[edge_kinds(graphs, ends, a, b)]]

@@ -1,17 +1,17 @@
 """Everything that is known about one run of a learner, which is what a saved result holds."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from multibn.data.dataset import Dataset
 from multibn.data.links import Links
-from multibn.data.schema import SHARED, Schema
+from multibn.data.schema import Schema
+from multibn.data.units import Units
 from multibn.errors import InputError
+from multibn.graphs.graph import Graphs
 from multibn.learners.learned import Learned
+from multibn.networks.fitting import Fitter
 from multibn.networks.network import Network
 
 
@@ -29,19 +29,14 @@ class Training:
         return cls(data.sizes.tolist(), data.targets, data.soft_targets, Links.of(data.links))
 
 
-class Edge(NamedTuple):
-    """An edge between variable indexes. An undirected one is spelled as the DAG has it."""
-
-    tail: int
-    head: int
-    directed: bool
-
-
 @dataclass(frozen=True)
 class Record:
-    """`fit` gives the networks, and is called only when they are first needed.
+    """A method, what it was given, and what it found.
 
-    `data` is None where the rows were not stored. `tables` holds those derived from them so far.
+    Attributes:
+        data: The training rows, or None if a saved result did not hold them.
+        stored_networks: Those of a saved result. Otherwise they are fitted when first needed.
+        tables: The tables of answers that have been computed so far.
     """
 
     method: str
@@ -50,8 +45,8 @@ class Record:
     training: Training
     learned: Learned
     warnings: list[str]
-    fit: Callable[[], dict[str, Network]]
     data: Dataset | None
+    stored_networks: dict[str, Network] | None = None
     tables: dict[str, Any] = field(default_factory=dict)
 
     def dataset(self) -> Dataset:
@@ -62,26 +57,39 @@ class Record:
             )
         return self.data
 
-    @cached_property
-    def networks(self) -> dict[str, Network]:
-        """A network for each context, and for "all" if the graph is shared."""
-        return self.fit()
+    @property
+    def graphs(self) -> Graphs:
+        return self.learned.graphs
 
     @property
     def graph_names(self) -> list[str]:
-        return [SHARED] if self.learned.shared else self.schema.contexts
+        return self.graphs.names
 
-    def graph_position(self, context: str) -> int:
-        return 0 if self.learned.shared else self.schema.contexts.index(context)
+    def edges(self, position: int) -> list[tuple[int, int, bool]]:
+        return [(edge.source, edge.target, edge.directed) for edge in self.graphs[position].edges]
+
+    @cached_property
+    def fitter(self) -> Fitter:
+        return self.learned.fitter(self.dataset(), self.options["seed"], self.options["ess"])
+
+    @cached_property
+    def networks(self) -> dict[str, Network]:
+        """A network for each context, and for "all" if the graph is shared."""
+        return self.stored_networks or self.fitter.networks()
+
+    @cached_property
+    def units(self) -> Units:
+        return self.dataset().units.in_blocks_of(self.options["block_length"])
+
+    @property
+    def reference(self) -> int | None:
+        """The context that all others are compared with, if there are targets or one is named."""
+        data, named = self.dataset(), self.options.get("reference")
+        if data.has_targets or self.learned.moved is not None or named:
+            return data.reference(named)
+        return None
 
     @property
     def neighbours(self) -> Links:
-        """The metagraph's links, if each context has its own graph."""
-        return Links.of([]) if self.learned.shared else self.training.links
-
-    def edges(self, position: int) -> list[Edge]:
-        """The edges of one graph of the stack, each pair once."""
-        graph, dag = self.learned.graphs[position], self.learned.dags[position]
-        undirected = graph & graph.T
-        spelled = (graph & ~undirected) | (undirected & ~dag.T & (dag | np.triu(undirected)))
-        return [Edge(a, b, not undirected[a, b]) for a, b in np.argwhere(spelled).tolist()]
+        """The metagraph's links, if each context has a graph."""
+        return Links.of([]) if self.graphs.shared else self.training.links

@@ -7,7 +7,7 @@ import numpy as np
 
 from multibn.data.dataset import Dataset
 from multibn.learners.completion import completed
-from multibn.learners.learned import Learned, fit_learned
+from multibn.learners.learned import Learned
 from multibn.learners.options import Options
 from multibn.stats.local_score import graph_score
 from multibn.watch import Watch
@@ -21,14 +21,14 @@ def holdout_measures(
     `accuracy` is the percentage of them that the context's own network makes likeliest, among the
     contexts with training rows. One network for all contexts has none.
     """
-    networks = fit_learned(train, learned, options)
+    networks = learned.fitter(train, options.seed, options.ess).networks()
     rivals = np.flatnonzero(train.sizes)
     for context in np.flatnonzero(test.sizes).tolist():
         name, rows = train.contexts[context], test.block(context)
         listens = [variable not in train.targets[name] for variable in train.variables]
-        dag = learned.dags[0 if learned.shared else context] & listens
+        dag = learned.graphs.in_context(context).dag & listens
         accuracy = np.nan
-        if not learned.shared:
+        if not learned.graphs.shared:
             logs = [networks[train.contexts[rival]].log_likelihood(rows) for rival in rivals]
             accuracy = 100 * float(np.mean(rivals[np.argmax(logs, axis=0)] == context))
         yield {

@@ -51,5 +51,5 @@ def test_a_peer_for_measurements_uses_what_it_can_of_the_experiments(name, optio
     (a, noise, c), done = np.random.default_rng(0).normal(size=(2, 3, 1000))
     blocks = {"seen": np.stack([a, a + noise, c]), "done": done + 3}
     data = Dataset.from_blocks(dict.fromkeys("abc", ()), blocks, targets={"done": {"b": ""}})
-    graph = run(data, learner, Options(extra=options)).graphs[0]
+    graph = run(data, learner, Options(extra=options)).graphs[0].matrix
     assert {"abc"[a] + "abc"[b] for a, b in np.argwhere(graph)} == arcs

@@ -26,7 +26,7 @@ def test_indicators_direct_an_edge_that_the_method_alone_cannot(method, target):
         {"seen": np.array([cause, effect]), "done": np.array(done)},
         targets={"done": {target: ""}},
     )
-    assert run(data, method, Options()).graphs[0].tolist() == [[0, 1], [1, 0]]
+    assert run(data, method, Options()).graphs[0].matrix.tolist() == [[0, 1], [1, 0]]
     assert learn_with_indicators(data, method, Options()).tolist() == [[0, 1], [0, 0]]
 
 

@@ -14,6 +14,7 @@ from multibn.data.links import Links
 from multibn.data.schema import SHARED, Schema, Series
 from multibn.errors import InputError
 from multibn.graphs.dag import is_acyclic
+from multibn.graphs.graph import Graph, Graphs
 from multibn.learners.learned import Confidence, Learned
 from multibn.limits import MAX_CONTEXTS, MAX_VARIABLES
 from multibn.results.record import Record, Training
@@ -45,7 +46,7 @@ def read_record(path: Path) -> Record:
             training=training,
             learned=_read_learned(document, schema, len(training.links)),
             warnings=list(document["warnings"]),
-            fit=read_networks(document, schema).copy,
+            stored_networks=read_networks(document, schema),
             data=_read_rows(document["training"], schema, training),
             tables=read_tables(document["tables"], schema),
         )
@@ -70,7 +71,7 @@ def _read_schema(document: Document) -> Schema:
         cuts=dict(document["cuts"]),
         contexts=_names(document["contexts"], "contexts", MAX_CONTEXTS),
         series=Series(**document["series"]),
-        past={own: (name, int(lag)) for own, (name, lag) in document["past"].items()},
+        past={earlier: (name, int(lag)) for earlier, (name, lag) in document["past"].items()},
         **{READING[key]: value for key, value in reading.items() if key in READING},
     )
 
@@ -97,8 +98,8 @@ def _read_links(stored: Document | list[Any], position: dict[str, int]) -> Links
 def _read_learned(document: Document, schema: Schema, links: int) -> Learned:
     position = _positions(schema.variables)
 
-    def stack(matrices: Sequence[Sequence[Any]], dtype: type) -> Any:
-        filled: np.ndarray = np.zeros((len(matrices), len(position), len(position)), dtype)
+    def stack(matrices: Sequence[Sequence[Any]]) -> Floats:
+        filled = np.zeros((len(matrices), len(position), len(position)))
         for matrix, entries in zip(filled, matrices, strict=True):
             for a, b, value in entries:
                 matrix[position[a], position[b]] = value
@@ -109,12 +110,6 @@ def _read_learned(document: Document, schema: Schema, links: int) -> Learned:
 
     shared = bool(document["shared"])
     stored = [document["graphs"][name] for name in ([SHARED] if shared else schema.contexts)]
-    flags = (type(directed) for graph in stored for *_, directed in graph["edges"])
-    require({*flags} <= {bool}, "an edge must be [from, to, true or false]")
-    spelled = stack([[(a, b, True) for a, b, _ in graph["edges"]] for graph in stored], bool)
-    reverse = stack([[(b, a, not d) for a, b, d in graph["edges"]] for graph in stored], bool)
-    dags = stack([[(a, b, True) for a, b in graph["dag"]] for graph in stored], bool)
-    require(all(map(is_acyclic, dags)), "a DAG has a cycle")
     confidence = None
     if shares := document["confidence"]:
         counts = [len(shares[key]) for key in ("adjacency", "direction", "difference")]
@@ -128,22 +123,39 @@ def _read_learned(document: Document, schema: Schema, links: int) -> Learned:
         }
         places = sorted(differences)
         confidence = Confidence(
-            adjacency=mirrored(stack(shares["adjacency"], float)),
-            direction=stack(shares["direction"], float),
+            adjacency=mirrored(stack(shares["adjacency"])),
+            direction=stack(shares["direction"]),
             places=np.array(places, dtype=np.int64),
             difference=np.array([differences[place] for place in places]),
         )
     resamples = (document["training"] or {}).get("resamples")
     return Learned(
-        graphs=spelled | reverse,
-        dags=dags,
-        shared=shared,
+        graphs=Graphs(
+            schema, [_read_graph(graph, schema, position) for graph in stored], shared=shared
+        ),
         sharing=float(document["sharing"]),
         diagnostics=dict(document["diagnostics"]),
         confidence=confidence,
-        resamples=resamples and [_unpacked(own, "<i8") for own in resamples],
+        resamples=resamples and [_unpacked(text, "<i8") for text in resamples],
         moved=_read_moved(document["found_targets"], schema),
     )
+
+
+def _read_graph(stored: Document, schema: Schema, position: dict[str, int]) -> Graph:
+    flags = {type(directed) for *_, directed in stored["edges"]}
+    require(flags <= {bool}, "an edge must be [from, to, true or false]")
+    matrix, dag = np.zeros((2, len(position), len(position)), dtype=bool)
+    for source, target, directed in stored["edges"]:
+        matrix[position[source], position[target]] = True
+        matrix[position[target], position[source]] |= not directed
+    for source, target in stored["dag"]:
+        dag[position[source], position[target]] = True
+    require(is_acyclic(dag), "a DAG has a cycle")
+    graph = Graph.of(schema, matrix, dag)
+    require(
+        np.array_equal(graph.matrix, matrix), "a graph's edges and its dag join different pairs"
+    )
+    return graph
 
 
 def _read_rows(stored: Document | None, schema: Schema, training: Training) -> Dataset | None:

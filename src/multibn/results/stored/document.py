@@ -8,7 +8,7 @@ from typing import Any
 from multibn.errors import InputError
 
 FILE_NAME = "result.json"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Document = dict[str, Any]
 
@@ -43,7 +43,24 @@ def _add_kinds_and_rows(document: Document) -> Document:
     return document | added | {"kinds": kinds}
 
 
-MIGRATIONS: dict[int, Callable[[Document], Document]] = {1: _add_kinds_and_rows}
+def _name_mechanisms(document: Document) -> Document:
+    """In format 2 the kinds of a family's variables decided its mechanism."""
+    kinds = document["kinds"]
+    for mechanisms in document["parameters"].values():
+        for child, stored in mechanisms.items():
+            if kinds[child] == "continuous":
+                stored["mechanism"] = "linear"
+            elif all(kinds[parent] == "discrete" for parent in stored["parents"]):
+                stored["mechanism"] = "table"
+            else:
+                stored["mechanism"] = "logistic"
+    return document
+
+
+MIGRATIONS: dict[int, Callable[[Document], Document]] = {
+    1: _add_kinds_and_rows,
+    2: _name_mechanisms,
+}
 """For each earlier format, what turns it into the next. So only the newest is ever decoded."""
 
 

@@ -44,7 +44,7 @@ def stored_text(record: Record, exports: Document) -> str:
         "targets": training.targets,
         "soft_targets": training.soft_targets,
         "metagraph": _stored_links(training.links, schema.contexts),
-        "shared": bool(learned.shared),
+        "shared": bool(learned.graphs.shared),
         "sharing": float(learned.sharing),
         "graphs": _stored_graphs(record),
         "confidence": _stored_confidence(record),
@@ -94,10 +94,12 @@ def _stored_graphs(record: Record) -> Document:
     names = record.schema.variables
     return {
         name: {
-            "edges": [[names[a], names[b], directed] for a, b, directed in record.edges(position)],
-            "dag": [[names[a], names[b]] for a, b in np.argwhere(record.learned.dags[position])],
+            "edges": [
+                [names[edge.source], names[edge.target], edge.directed] for edge in graph.edges
+            ],
+            "dag": [[names[edge.source], names[edge.target]] for edge in graph.edges],
         }
-        for position, name in enumerate(record.graph_names)
+        for name, graph in record.graphs.items()
     }
 
 
@@ -114,8 +116,8 @@ def _stored_confidence(record: Record) -> Document | None:
     places = zip(
         *split_places(confidence.places, len(names)), confidence.difference.tolist(), strict=True
     )
-    for link, own in groupby(places, key=itemgetter(0)):
-        differences[link] = [[names[a], names[b], share] for _, a, b, share in own]
+    for link, pairs in groupby(places, key=itemgetter(0)):
+        differences[link] = [[names[a], names[b], share] for _, a, b, share in pairs]
     return {
         "adjacency": [entries(np.triu(shares)) for shares in confidence.adjacency],
         "direction": [entries(shares) for shares in confidence.direction],
@@ -128,14 +130,15 @@ def _stored_targets(record: Record) -> Document | None:
         return None
     names = np.array(record.schema.variables, dtype=object)
     return {
-        context: names[own].tolist()
-        for context, own in zip(record.schema.contexts, moved, strict=True)
+        context: names[found].tolist()
+        for context, found in zip(record.schema.contexts, moved, strict=True)
     }
 
 
 def _stored_training(data: Dataset | None, resamples: list[Ints] | None) -> Document | None:
     if data is None or any(
-        own is not None and own.nbytes > MOST_STORED_BYTES for own in (data.values, data.timing)
+        array is not None and array.nbytes > MOST_STORED_BYTES
+        for array in (data.values, data.timing)
     ):
         return None
     stored: Document = {
@@ -144,8 +147,8 @@ def _stored_training(data: Dataset | None, resamples: list[Ints] | None) -> Docu
         "timing": None if data.timing is None else _packed(data.timing),
         "resamples": None,
     }
-    if resamples is not None and sum(own.nbytes for own in resamples) <= MOST_STORED_BYTES:
-        stored["resamples"] = [_packed(own) for own in resamples]
+    if resamples is not None and sum(entries.nbytes for entries in resamples) <= MOST_STORED_BYTES:
+        stored["resamples"] = [_packed(entries) for entries in resamples]
     return stored
 
 

@@ -6,8 +6,6 @@ Each check raises a ValueError. The bulky arrays are checked as they are decoded
 from itertools import chain, pairwise
 from typing import Any, Literal, NotRequired, TypedDict, get_type_hints
 
-import numpy as np
-
 from multibn.data.schema import SHARED, Schema, Series, earlier_name
 from multibn.data.transforms import RANK, TRANSFORMS
 from multibn.learners.options import Options
@@ -120,10 +118,10 @@ def _check_past(schema: Schema) -> None:
     deepest = max((lag for _, lag in schema.past.values()), default=0)
     require(deepest == series.lags, "past does not fit the series' lags")
     variables = set(schema.variables)
-    for own, (name, lag) in schema.past.items():
-        fits = lag > 0 and own == earlier_name(name, lag) and {own, name} <= variables
-        alike = schema.states.get(own) == schema.states.get(name)
-        require(fits and alike, f"{own!r} is not an earlier value of {name!r}")
+    for earlier, (name, lag) in schema.past.items():
+        fits = lag > 0 and earlier == earlier_name(name, lag) and {earlier, name} <= variables
+        alike = schema.states.get(earlier) == schema.states.get(name)
+        require(fits and alike, f"{earlier!r} is not an earlier value of {name!r}")
 
 
 def check_record(record: Record) -> None:
@@ -139,15 +137,12 @@ def check_record(record: Record) -> None:
     (ones, others), weights = training.links.ends, training.links.weights
     linked = (ones != others).all() and (weights > 0).all()
     require(linked, "a link of the metagraph must join two contexts, with a positive weight")
-    for graph, dag in zip(learned.graphs, learned.dags, strict=True):
-        same = np.array_equal(graph | graph.T, dag | dag.T)
-        require(same, "a graph's edges and its dag join different pairs")
     if shares := learned.confidence:
-        for own in (shares.adjacency, shares.direction, shares.difference):
-            require(((own >= 0) & (own <= 1)).all(), "a confidence is not from 0 to 1")
+        for array in (shares.adjacency, shares.direction, shares.difference):
+            require(((array >= 0) & (array <= 1)).all(), "a confidence is not from 0 to 1")
     require(learned.resamples != [], "the list of resamples is empty")
     for entries in learned.resamples or ():
-        inside = (entries >= 0) & (entries < learned.graphs.size)
+        inside = (entries >= 0) & (entries < learned.graphs.matrices.size)
         require(inside.all(), "a resample has an edge that no graph can have")
     for position, *_ in learned.diagnostics.get("skew_confidence", ()):
         require(0 <= position < len(learned.graphs), "skew_confidence names no graph")

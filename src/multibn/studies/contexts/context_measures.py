@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from statistics import fmean
 
+import numpy as np
+
 from multibn.arrays import Bools
 from multibn.data.dataset import Dataset
 from multibn.graphs.distances import shd
 from multibn.learners.learned import Learned
+from multibn.networks.mechanism import Family
 from multibn.networks.probability_table import ProbabilityTable
 from multibn.studies.workflow.archives import Sample
 from multibn.studies.workflow.files import Row
@@ -35,14 +38,14 @@ def measure_families(
         measured = [last] if design == "scarce" else range(last + 1)
         likelihood = _by_family(train.data, held.data, ess)
         for method, learned in by_method.items():
-            dags = {context: learned.dags[0 if learned.shared else context] for context in measured}
+            dags = {context: learned.graphs.in_context(context).dag for context in measured}
             values: dict[str, Sequence[float]] = {
                 "holdout_score": [
                     graph_score(held.data, context, dag, score=score, ess=ess)
                     for context, dag in dags.items()
                 ],
                 "holdout_loglik": [
-                    likelihood(context, dag, learned.shared) for context, dag in dags.items()
+                    likelihood(context, dag, learned.graphs.shared) for context, dag in dags.items()
                 ],
                 "edit_distance": [shd(dag, train.truth[context]) for context, dag in dags.items()],
             }
@@ -61,10 +64,12 @@ def measure_families(
 def _by_family(train: Dataset, test: Dataset, ess: float) -> Callable[[int, Bools, bool], float]:
     """A context's test log-likelihood under a DAG, kept by family because methods share most."""
 
+    alone = np.eye(len(train.contexts))
+
     @cache
     def fit(context: int | None, child: int, *parents: int) -> ProbabilityTable:
-        rows = train.codes if context is None else train.block(context)
-        return ProbabilityTable.fit(rows, train.cardinalities, child, parents, ess)
+        weights = np.ones(len(train.contexts)) if context is None else alone[context]
+        return ProbabilityTable.fit(train, Family.of(train.schema, child, parents), weights, ess)
 
     @cache
     def term(context: int, pooled: bool, child: int, *parents: int) -> float:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from multibn.api.reading import read
-from multibn.arrays import Bools
 from multibn.data.dataset import Dataset
 from multibn.errors import InputError
+from multibn.graphs.graph import Graphs
 from multibn.learners.learned import Learned
 from multibn.learners.methods import run
 from multibn.learners.options import Options
@@ -45,7 +45,7 @@ def measure_fmri(table: Source, settings: Settings, options: Options) -> pd.Data
     )
 
 
-def learn_networks(table: Source, settings: Settings, options: Options) -> tuple[Dataset, Bools]:
+def learn_networks(table: Source, settings: Settings, options: Options) -> tuple[Dataset, Graphs]:
     """The chosen subject's whole training run, and the graphs that Smooth learns from it."""
     subjects = read_subjects(table, settings)
     name = chosen_subject(subjects, settings["subject"])
@@ -111,4 +111,4 @@ def _learn_all(data: Dataset, options: Options) -> Iterator[tuple[str, Learned]]
     if not data.states:
         # With every edge, each context has a free covariance: quadratic discriminant analysis.
         complete = np.triu(np.ones((len(data.contexts), *[len(data.variables)] * 2), bool), 1)
-        yield "qda", Learned(complete, complete, shared=False)
+        yield "qda", Learned(Graphs.of(data.schema, complete, complete, shared=False))

@@ -37,7 +37,7 @@ def measure_experiments(
                 yield run
                 continue
             # With a graph for each experiment, the first is the observational one.
-            graph = interventional = returned = learned.graphs[0]
+            graph = interventional = returned = learned.graphs[0].matrix
             if "consistent_extension" not in learned.diagnostics:  # Our PC's graph stays as it is.
                 graph, interventional = cpdag(returned), identified(returned, targets)
             yield run | {
@@ -45,7 +45,7 @@ def measure_experiments(
                 "false_adjacencies": false_adjacencies(graph, truth),
                 "missed_adjacencies": missed_adjacencies(graph, truth),
                 "f1": round(adjacency_f1(graph, truth), 6),
-                "sid": sid(learned.dags[0], dag),
+                "sid": sid(learned.graphs[0].dag, dag),
                 "interventional_shd": shd(interventional, interventional_truth),
                 "extendable": extend(returned)[1],
             }

@@ -62,6 +62,6 @@ def _measure(data: Dataset, entry: Entry, truth: Bools) -> dict[str, float]:
     of_graph = directed_f1, adjacency_f1, false_adjacencies, missed_adjacencies
     values = [
         [directed_f1(turned, truth), *(measure(graph, truth) for measure in of_graph)]
-        for graph, turned in zip(learned.graphs, directed.graphs, strict=True)
+        for graph, turned in zip(learned.graphs.matrices, directed.graphs.matrices, strict=True)
     ]
     return dict(zip(MEASURES, np.mean(values, axis=0).round(6).tolist(), strict=True))

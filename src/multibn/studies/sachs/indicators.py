@@ -20,7 +20,7 @@ def learn_with_indicators(data: Dataset, method: str, options: Options) -> Bools
     marked = _marked(data, targets)
     require = list(targets.items())
     others = [(a, b) for a in targets for b in data.variables if b != targets[a]]
-    graph = run(marked, method, replace(options, require=require, forbid=others)).graphs[0]
+    graph = run(marked, method, replace(options, require=require, forbid=others)).graphs[0].matrix
     own = [marked.variable_index(name) for name in data.variables]
     return graph[np.ix_(own, own)]
 

@@ -39,9 +39,9 @@ def measure_raw(
                 yield row | {"skipped": f"{skipped[label]} is not installed"}
                 continue
             learned = run(data, entry["name"], options_of(entry, threads=1))
-            if not learned.shared and entry["name"] != EMPTY.name:
+            if not learned.graphs.shared and entry["name"] != EMPTY.name:
                 raise InputError(f"sachs_raw.methods: {label} must learn one graph for all files")
-            yield row | count_arcs(learned.graphs[0], raw_consensus())
+            yield row | count_arcs(learned.graphs[0].matrix, raw_consensus())
 
 
 def found_targets(table: str | Path, seed: int) -> pd.DataFrame:

@@ -39,9 +39,9 @@ def learn_sachs(table: str | Path, settings: Mapping[str, Any], seed: int) -> di
     graphs = {}
     for method in settings["methods"]:
         learned = run(data, method, Options(seed=seed))
-        if not learned.shared and method != EMPTY.name:
+        if not learned.graphs.shared and method != EMPTY.name:
             raise InputError(f"sachs.methods: {method} must learn one graph for all experiments")
-        graphs[method] = learned.graphs[0]
+        graphs[method] = learned.graphs[0].matrix
         if method in WITH_INDICATORS:
             graphs[f"{method}, indicators"] = learn_with_indicators(
                 data, method, Options(seed=seed)
@@ -50,7 +50,9 @@ def learn_sachs(table: str | Path, settings: Mapping[str, Any], seed: int) -> di
             learned = run(data, method, Options(seed=seed, bootstrap=settings["bootstrap"]))
             assert learned.confidence is not None
             sure = learned.confidence.adjacency[0] >= settings["confidence"]
-            graphs[f"{method}, confidence {settings['confidence']}"] = learned.graphs[0] & sure
+            graphs[f"{method}, confidence {settings['confidence']}"] = (
+                learned.graphs[0].matrix & sure
+            )
     return graphs
 
 

@@ -11,6 +11,8 @@ import numpy as np
 
 from multibn.arrays import Bools
 from multibn.data.dataset import Dataset
+from multibn.data.schema import Schema
+from multibn.graphs.graph import Graphs
 from multibn.learners.learned import Learned
 from multibn.studies.workflow.files import atomic
 
@@ -62,9 +64,16 @@ def read_graphs(path: str | Path) -> Iterator[dict[str, Learned]]:
     """What each method learned, sample by sample."""
     for _, about, arrays in _read(path):
         yield {
-            method: Learned(arrays[f"graphs{position}"], arrays[f"dags{position}"], **notes)
+            method: _learned(arrays[f"graphs{position}"], arrays[f"dags{position}"], **notes)
             for position, (method, notes) in enumerate(about.items())
         }
+
+
+def _learned(matrices: Bools, dags: Bools, *, shared: bool, **notes: Any) -> Learned:
+    """Variables and contexts are numbered, since their names are kept with the sample."""
+    variables, contexts = ([*map(str, range(count))] for count in (dags.shape[-1], len(dags)))
+    schema = Schema(variables, {}, contexts=contexts)
+    return Learned(Graphs.of(schema, matrices, dags, shared=shared), **notes)
 
 
 def _sample_entry(sample: Sample) -> Entry:
@@ -88,9 +97,11 @@ def _graphs_entry(key: str, by_method: Mapping[str, Learned]) -> Entry:
     arrays: dict[str, np.ndarray] = {}
     for position, (method, learned) in enumerate(by_method.items()):
         about[method] = {
-            name: getattr(learned, name) for name in ("shared", "diagnostics", "warnings")
+            "shared": learned.graphs.shared,
+            "diagnostics": learned.diagnostics,
+            "warnings": learned.warnings,
         }
-        arrays |= {f"graphs{position}": learned.graphs, f"dags{position}": learned.dags}
+        arrays |= {f"graphs{position}": learned.graphs.matrices, f"dags{position}": learned.dags}
     return key, about, arrays
 
 

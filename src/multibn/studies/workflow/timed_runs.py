@@ -7,9 +7,8 @@ import time
 from dataclasses import replace
 from multiprocessing.connection import Connection
 
-import numpy as np
-
 from multibn.data.dataset import Dataset
+from multibn.graphs.graph import Graphs
 from multibn.learners.learned import Learned
 from multibn.learners.methods import run
 from multibn.learners.options import Options
@@ -39,7 +38,9 @@ def run_limited(data: Dataset, method: str, options: Options, limit: float) -> L
         try:
             learned = run_timed(data, method, options)
         except Exception as error:
-            learned = _unfinished(FAILED, f"{type(error).__name__}: {error}", time.process_time())
+            learned = _unfinished(
+                data, FAILED, f"{type(error).__name__}: {error}", time.process_time()
+            )
         for timer in (signal.ITIMER_PROF, signal.ITIMER_REAL):
             signal.setitimer(timer, 0)
         pipe.send(learned)
@@ -56,15 +57,15 @@ def run_limited(data: Dataset, method: str, options: Options, limit: float) -> L
         finally:
             process.join()
     if process.exitcode in (-signal.SIGPROF, -signal.SIGALRM):
-        return _unfinished(TIMED_OUT, f"stopped at the limit of {limit:g} s", limit)
-    return _unfinished(FAILED, f"the process ended with code {process.exitcode}", None)
+        return _unfinished(data, TIMED_OUT, f"stopped at the limit of {limit:g} s", limit)
+    return _unfinished(data, FAILED, f"the process ended with code {process.exitcode}", None)
 
 
 def status_of(learned: Learned) -> str:
     return learned.diagnostics.get("status", FINISHED)
 
 
-def _unfinished(status: str, reason: str, seconds: float | None) -> Learned:
+def _unfinished(data: Dataset, status: str, reason: str, seconds: float | None) -> Learned:
     print(f"{status}: {reason}", flush=True)
-    none, notes = np.zeros((0, 0, 0), dtype=bool), {"status": status, "cpu_seconds": seconds}
-    return Learned(none, none, shared=True, diagnostics=notes, warnings=[reason])
+    none, notes = Graphs(data.schema, [], shared=True), {"status": status, "cpu_seconds": seconds}
+    return Learned(none, diagnostics=notes, warnings=[reason])

@@ -13,18 +13,18 @@ from multibn.stats.splitting import new_splitting, split
 from multibn.watch import Watch
 
 FEWEST_ROWS = 5
-"""A context with fewer keeps the usual mechanisms, as any of its own would fit them."""
+"""A context with fewer rows keeps the usual mechanisms, since any new one would overfit them."""
 
 Group = tuple[int, ...]
 
 
-class Mechanisms:
-    """Cooper and Yoo's score on a dataset. Matrices of contexts by variables say who may move.
+class Regimes:
+    """Cooper and Yoo's score on a dataset, which can also look for undeclared targets.
 
     Attributes:
         groups: For each variable, the groups of contexts that share a mechanism as declared.
-        movable: Where a context is free to have its own, if targets are to be found. One that
-            holds a measurement still has set it outright, and is left out as if it had said so.
+        movable: `[k, v]` says that variable v may be found to be a target in context k. If a
+            measurement is constant in a context, it is taken as a hard target there instead.
     """
 
     def __init__(self, data: Dataset, name: str, options: Options, finding: bool) -> None:
@@ -34,31 +34,33 @@ class Mechanisms:
         if finding:
             self.movable = ~data.declared & (data.sizes >= FEWEST_ROWS)[:, None]
             self.movable[:, data.roots] = False
-            self._held = self.movable & _held_still(data, self._reference)
+            self._held = self.movable & _constant_outside_reference(data, self._reference)
             self.movable &= ~self._held
         self.groups = [
             regimes(data, child, np.flatnonzero((data.sizes > 0) & ~held).tolist())
             for child, held in enumerate(self._held.T)
         ]
         singles = [(context,) for context in np.flatnonzero(self.movable.any(axis=1)).tolist()]
-        distinct = sorted({*singles, *(group for own in self.groups for group in own)})
+        distinct = sorted({*singles, *(group for groups in self.groups for group in groups)})
         self._numbers = {group: number for number, group in enumerate(distinct)}
         sources = [source_of(data, group) for group in distinct]
         settings = Settings(options.ess, options.penalty, guarded=options.guarded)
         self._whole = new_score(name, data, sources, settings)
 
     def score(self, suspects: Bools) -> tuple[LocalScore, list[list[int]]]:
-        """A score that may move these, and the sources that each variable's is the sum over."""
+        """A score that may find these targets, and the sources that it sums for each variable."""
         if not self.movable.any():
-            return self._whole, [[self._numbers[group] for group in own] for own in self.groups]
+            return self._whole, [
+                [self._numbers[group] for group in groups] for groups in self.groups
+            ]
         pools: list[tuple[int, list[int]]] = []
         sources = []
-        for child, own in enumerate(self.groups):
-            sources.append(list(range(len(pools), len(pools) + len(own))))
-            for group in own:
+        for child, groups in enumerate(self.groups):
+            sources.append(list(range(len(pools), len(pools) + len(groups))))
+            for group in groups:
                 parts = [self._numbers[(k,)] for k in self._parts(group, suspects[:, child])]
                 pools.append((self._numbers[group], parts))
-        cost = math.log(self.movable.size)  # Or among so many chances, some would seem targets.
+        cost = math.log(self.movable.size)  # Corrects for the number of candidates.
         return new_splitting(self._whole, pools, cost, len(self.groups)), sources
 
     def moved(self, dag: Bools, watch: Watch) -> Bools:
@@ -79,10 +81,12 @@ class Mechanisms:
     def alike(self, moved: Bools) -> list[list[int]]:
         """Gather the variables that the contexts treat alike. Only their edges can be reversed."""
         alike: dict[frozenset[Group], list[int]] = {}
-        for variable, own in enumerate(self.groups):
+        for variable, groups in enumerate(self.groups):
             left = set(np.flatnonzero(moved[:, variable]).tolist())
-            groups = [tuple(k for k in group if k not in left) for group in own] if left else own
-            alike.setdefault(frozenset([*groups, *zip(left)]), []).append(variable)
+            rest = (
+                [tuple(k for k in group if k not in left) for group in groups] if left else groups
+            )
+            alike.setdefault(frozenset([*rest, *zip(left)]), []).append(variable)
         return list(alike.values())
 
     @staticmethod
@@ -90,12 +94,12 @@ class Mechanisms:
         return np.compress(suspects[list(group)], group).tolist() if len(group) > 1 else []
 
 
-def _held_still(data: Dataset, reference: int) -> Bools:
+def _constant_outside_reference(data: Dataset, reference: int) -> Bools:
     """`[k, v]` says that measurement v is constant in context k, and not in the reference."""
-    still = np.zeros((len(data.contexts), len(data.variables)), dtype=bool)
+    constant = np.zeros((len(data.contexts), len(data.variables)), dtype=bool)
     if not data.is_discrete:
         for context in np.flatnonzero(data.sizes).tolist():
             block = data.block(context)
             suspects = np.flatnonzero((block[:, 0] == block[:, -1]) & (data.cardinalities == 0))
-            still[context, suspects] = np.ptp(block[suspects], axis=1) == 0
-    return still & ~still[reference]
+            constant[context, suspects] = np.ptp(block[suspects], axis=1) == 0
+    return constant & ~constant[reference]

@@ -1,0 +1,20 @@
+"""The table of mechanisms."""
+
+from multibn.networks.mechanism import Family, Mechanism
+from multibn.networks.probability_table import ProbabilityTable
+from multibn.networks.regressions import LinearGaussian, Logistic
+
+MECHANISMS: dict[str, type[Mechanism]] = {
+    "table": ProbabilityTable,
+    "linear": LinearGaussian,
+    "logistic": Logistic,
+}
+"""By the name that result.json stores. A family gets the first that suits it."""
+
+
+def mechanism_for(family: Family) -> type[Mechanism]:
+    return next(kind for kind in MECHANISMS.values() if kind.suits(family))
+
+
+def name_of(mechanism: Mechanism) -> str:
+    return next(name for name, kind in MECHANISMS.items() if kind is type(mechanism))
