@@ -81,7 +81,7 @@ def compare(
 
     def measured(pair: Iterable[NamedGraphs]) -> list[dict[str, Any]]:
         graphs = [
-            _converted(*own, as_, present) for own in zip(pair, variables, contexts, strict=True)
+            _converted(*side, as_, present) for side in zip(pair, variables, contexts, strict=True)
         ]
         return [
             {"context": context, **_measures(found, true)}
@@ -95,10 +95,13 @@ def compare(
         _doubt_direction(sides, rows, other_way, asked=bool(transpose or transpose_only))
     if all_measures:
         position = {name: index for index, name in enumerate(variables[0])}
-        targets = [[position[name] for name in own if name in position] for own in sides[0].targets]
+        targets = [
+            [position[name] for name in group if name in position] for group in sides[0].targets
+        ]
         targets += [[earlier] for earlier in range(present, len(position))]
         given = [
-            _converted(*own, "dag", present) for own in zip(sides, variables, contexts, strict=True)
+            _converted(*side, "dag", present)
+            for side in zip(sides, variables, contexts, strict=True)
         ]
         for row, found, true in zip(rows, *given, strict=False):
             row |= _further_measures(found, true, targets)
@@ -107,8 +110,8 @@ def compare(
     if present < len(variables[0]) and not all(side.past for side in sides):
         lagless = sides[bool(sides[0].past)].name
         warn(f"{lagless} has no `lag`, so all its edges count as within a step")
-    for side, own in zip(sides, contexts, strict=True):
-        for text in _doubts(side, own, as_):
+    for side, side_contexts in zip(sides, contexts, strict=True):
+        for text in _doubts(side, side_contexts, as_):
             warn(text)
     table = pd.DataFrame(rows)
     if all_measures:
@@ -123,10 +126,10 @@ def _aligned(
 
     An edge list may lack names that the other side has. If each side lacks some, one is misspelt.
     """
-    first, second = (dict.fromkeys(own) for own in names)
+    first, second = map(dict.fromkeys, names)
     alike: list[dict[str, list[str]]] = [defaultdict(list), defaultdict(list)]
-    for groups, own, other in zip(alike, (first, second), (second, first), strict=True):
-        for name in own:
+    for groups, these, other in zip(alike, (first, second), (second, first), strict=True):
+        for name in these:
             if name not in other:
                 groups[name.casefold()].append(name)
     spelling = {
@@ -222,7 +225,7 @@ def _doubt_direction(
     asked: bool,
 ) -> None:
     """Warn if a matrix's transpose has under half as many wrong directions."""
-    wrong, fewer = (sum(row["wrong_directions"] for row in own) for own in (rows, other_way))
+    wrong, fewer = (sum(row["wrong_directions"] for row in table) for table in (rows, other_way))
     if wrong - fewer < _FEWEST_RIGHTED * len(rows) or 2 * fewer >= wrong:
         return
     if all(side.matrix for side in sides):

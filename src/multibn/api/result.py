@@ -64,8 +64,7 @@ class Result:
         return self._table("targets")
 
     def changes(self) -> pd.DataFrame:
-        """A test of every edge between neighbouring contexts, or with targets against the
-        reference.
+        """Test every edge between neighbouring contexts or, with targets, against the reference.
 
         `before` and `after` are its strengths in `context` and in `neighbour`, and `kind` is
         "gained", "lost" or "strength". Rows with a `q_value` below 0.05 are the changes, of which
@@ -74,13 +73,11 @@ class Result:
         return self._table("changes")
 
     def strengths(self) -> pd.DataFrame:
-        """Each edge's `strength` and `sign`. Between measurements it is a standardised
-        coefficient."""
+        """Each edge's `strength` and `sign`: between measurements, the standardised coefficient."""
         return self._table("strengths")
 
     def checks(self) -> pd.DataFrame:
-        """Whether each variable bears out the model's assumptions, with `advice` where it does
-        not."""
+        """Whether each variable meets the model's assumptions, with `advice` if it does not."""
         table = self._table("checks")
         return table.assign(advice=table["advice"].map(with_keywords))
 
@@ -96,8 +93,7 @@ class Result:
         return self._table("next_experiments")
 
     def effects(self, do: Mapping[str, Any], context: str | None = None) -> pd.DataFrame:
-        """Each variable's mean, or each state's probability, before and after holding some
-        variables.
+        """Each mean, or each state's probability, before and after holding some variables.
 
         `after` and `change` are under the learned DAG. `low` and `high` bound the change over the
         DAGs that the data cannot tell from it, and a bootstrap adds `ci_low` and `ci_high`.
@@ -119,7 +115,7 @@ class Result:
     def predict(self, rows: Rows, variable: str, context: Any = None, **reading: Any) -> pd.Series:
         """A variable's mean, or its most probable state, given the other values of each row.
 
-        The rows may have gaps, and need not have the variable. The other arguments are those of
+        The rows may have missing values, and need not have the variable. The other arguments are those of
         `log_likelihood`.
         """
         from multibn.api.scoring import ScoredRows, names_columns
@@ -207,7 +203,7 @@ class Result:
     def log_likelihood(self, rows: Rows, context: Any = None, **reading: Any) -> pd.Series:
         """The natural log of each row's probability or density, in the rows' order.
 
-        Gaps are summed or integrated over if training used incomplete rows, and otherwise give NaN.
+        Missing values are marginalised if training used incomplete rows, and otherwise give NaN.
 
         Args:
             rows: Anything that `multibn.read` takes, or a Dataset. It is read as the training data

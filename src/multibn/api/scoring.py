@@ -15,6 +15,7 @@ from multibn.data.reading.inputs import Tables
 from multibn.data.schema import SHARED, Series
 from multibn.errors import warn
 from multibn.networks.conditionals import conditional
+from multibn.networks.network import Network
 from multibn.results.record import Record
 from multibn.tables.column import Positions
 
@@ -31,7 +32,10 @@ def names_columns(record: Record, context: Any) -> bool:
 
 
 class ScoredRows:
-    """Rows, read as the training data were. `blind` leaves out contexts, `unknown` a variable."""
+    """New rows, read as the training rows were.
+
+    `blind` ignores their context columns, and `unknown` names a variable to treat as missing.
+    """
 
     def __init__(
         self,
@@ -57,18 +61,12 @@ class ScoredRows:
         self._rows = read_holdout(rows, schema, unknown, **options)
 
     def log_likelihood(self, context: str | None = None) -> pd.Series:
-        """Under one network, or else each row under its own."""
-        values, own = self._rows.values, self._rows.contexts
-        record = self._record
-        if context is None and own is not None:
-            logs = np.empty(values.shape[1])
-            for position, members in pd.Series(own).groupby(own).indices.items():
-                network = record.networks[record.schema.contexts[position]]
-                logs[members] = network.log_likelihood(values[:, members])
-        elif context is not None or len(record.graphs.names) == 1:
-            logs = record.networks[context or record.graphs.names[0]].log_likelihood(values)
-        else:
-            logs = self._mixture()
+        """Under the network of this context, or else under that of each row's context."""
+        if (assigned := self._assign(context)) is None:
+            return self._for_every_row(self._mixture(), "log_likelihood")
+        logs = np.empty(self._rows.values.shape[1])
+        for network, rows in assigned:
+            logs[rows] = network.log_likelihood(self._rows.values[:, rows])
         return self._for_every_row(logs, "log_likelihood")
 
     def predicted_context(self, include_empty: bool = False) -> pd.Series:
@@ -84,16 +82,12 @@ class ScoredRows:
 
     def predicted(self, name: str, context: str | None = None) -> pd.Series:
         """Each row under the network that `log_likelihood` would use."""
-        record, values, own = self._record, self._rows.values, self._rows.contexts
+        record, values = self._record, self._rows.values
         variable, states = record.schema.variables.index(name), record.schema.states.get(name)
         found = np.zeros((len(states) if states else 1, values.shape[1]))
-        if context is None and own is not None:
-            for position, members in pd.Series(own).groupby(own).indices.items():
-                network = record.networks[record.schema.contexts[position]]
-                found[:, members] = conditional(network, variable, values[:, members])
-        elif context is not None or len(record.graphs.names) == 1:
-            network = record.networks[context or record.graphs.names[0]]
-            found += conditional(network, variable, values)
+        if (assigned := self._assign(context)) is not None:
+            for network, rows in assigned:
+                found[:, rows] = conditional(network, variable, values[:, rows])
         else:
             total, sizes = self._mixture(), np.array(record.training.rows)
             for position, logs in self._under_each(np.flatnonzero(sizes).tolist()):
@@ -126,6 +120,18 @@ class ScoredRows:
         row = index + 1 if numbered else index.to_flat_index()
         return pd.DataFrame({"row": row, **{column.name: column.array for column in columns}})
 
+    def _assign(self, context: str | None) -> list[tuple[Network, Any]] | None:
+        """Each network with the rows that it applies to, or None if their contexts are unknown."""
+        record, contexts = self._record, self._rows.contexts
+        if context is None and contexts is not None:
+            groups = pd.Series(contexts).groupby(contexts).indices
+            return [
+                (record.networks[record.schema.contexts[k]], rows) for k, rows in groups.items()
+            ]
+        if context is None and len(record.graphs) > 1:
+            return None
+        return [(record.networks[context or record.graphs.names[0]], slice(None))]
+
     def _mixture(self) -> Floats:
         warn(
             "the rows do not say their context, so each is scored under the mixture of all "
@@ -141,14 +147,16 @@ class ScoredRows:
     def _under_each(self, positions: Sequence[int]) -> Iterator[tuple[int, Floats]]:
         """The rows' log-likelihoods context by context, redoing only the mechanisms that differ."""
         values, record = self._rows.values, self._record
-        whole = record.graphs.shared and not gaps_in(values).any()
-        common = record.networks[SHARED] if whole else None
+        complete = record.graphs.shared and not gaps_in(values).any()
+        common = record.networks[SHARED] if complete else None
         base = common.log_likelihood(values) if common else 0
         for position in positions:
-            own = record.networks[record.schema.contexts[position]]
+            network = record.networks[record.schema.contexts[position]]
             yield (
                 position,
-                base + own.log_ratio(common, values) if common else own.log_likelihood(values),
+                base + network.log_ratio(common, values)
+                if common
+                else network.log_likelihood(values),
             )
 
     def _names(self, positions: Positions | None, name: str) -> pd.Series:

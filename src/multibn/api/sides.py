@@ -57,7 +57,7 @@ def read_sides(
     if transpose and not any(turned):
         raise InputError("--transpose is for an adjacency matrix, which neither side is")
     first, second = (
-        own.transposed() if turn else own for own, turn in zip(sides, turned, strict=True)
+        side.transposed() if turn else side for side, turn in zip(sides, turned, strict=True)
     )
     return first, second
 

@@ -34,7 +34,7 @@ def essential_graph(
 def cpdag(graph: Bools, roots: Iterable[int] = ()) -> Bools:
     """Keep only the directions that observation can identify, knowing that `roots` have no cause.
 
-    PC's output on noisy data may stand for no DAG at all. It is then its own best summary.
+    PC's output on noisy data may have no consistent DAG extension, and is then returned unchanged.
     """
     dag, consistent = extend(graph)
     return essential_graph(dag, ([root] for root in roots)) if consistent else graph

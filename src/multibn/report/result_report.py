@@ -154,13 +154,13 @@ def _targets(table: pd.DataFrame) -> dict[str, Any]:
 
 def _consensus(table: pd.DataFrame, edges: pd.DataFrame) -> dict[str, Any]:
     agreed, learned = (
-        [(context, frozenset(ends)) for context, *ends in own[_PAIR].to_numpy()]
-        for own in (table, edges)
+        [(context, frozenset(ends)) for context, *ends in rows[_PAIR].to_numpy()]
+        for rows in (table, edges)
     )
     both = set(agreed) & set(learned)
     added, dropped = (
-        own.loc[[key not in both for key in keys]]
-        for own, keys in [(table, agreed), (edges, learned)]
+        rows.loc[[key not in both for key in keys]]
+        for rows, keys in [(table, agreed), (edges, learned)]
     )
     return {
         "total": len(table),
@@ -172,19 +172,21 @@ def _consensus(table: pd.DataFrame, edges: pd.DataFrame) -> dict[str, Any]:
 
 def _checks(table: pd.DataFrame) -> dict[str, Any]:
     """Each check's failures, the worst first, with the variables that share advice together."""
-    failed = table[~table["passed"]].sort_values("value", key=lambda own: -own.abs(), kind="stable")
+    failed = table[~table["passed"]].sort_values(
+        "value", key=lambda values: -values.abs(), kind="stable"
+    )
     return {
         "total": len(table),
         "failures": len(failed),
         "failed": {
             check: {
-                "variables": len(own),
+                "variables": len(failures),
                 "advice": [
                     (advice, alike["variable"].tolist())
-                    for advice, alike in own.groupby("advice", sort=False)
+                    for advice, alike in failures.groupby("advice", sort=False)
                 ],
             }
-            for check, own in failed.groupby("check")
+            for check, failures in failed.groupby("check")
         },
     }
 
