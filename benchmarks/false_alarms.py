@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from typing import Any
@@ -16,22 +16,25 @@ import multibn
 from multibn.data.dataset import Dataset, frame_of
 from multibn.data.reading.assembly import read_training
 from multibn.data.reading.keywords import parse_options
-from multibn.diagnostics.copies import redundant_columns
-from multibn.diagnostics.levels import far_apart
-from multibn.diagnostics.subjects import Training
-from multibn.learners.autocorrelation import dependent_rows
-from multibn.learners.pooling import pooled_edges
+from multibn.diagnostics.diagnostic import Stage
+from multibn.diagnostics.subjects import Run, Training
+from multibn.diagnostics.table import DIAGNOSTICS
+from multibn.graphs.graph import Graphs
+from multibn.learners.learned import Learned
+from multibn.learners.methods import METHODS
+from multibn.learners.options import Options
 
 SIZES = [(5, 50), (5, 1_000), (20, 200), (20, 5_000), (100, 500), (300, 2_000)]
 SEEDS = 10
-SIGNS = {
-    "Autocorrelation": "autocorrelated",
-    "Pooling": "pooling them",
-    "Levels": "--scale-within",
-    "Copies": "told apart",
-    "Gaps": "gaps depend",
-    "Lost context": "rows loses",
+GROUPS = {
+    "Autocorrelation": ["undeclared time series"],
+    "Pooling": ["edge from pooling"],
+    "Levels": ["flattened by bins", "levels far apart"],
+    "Copies": ["redundant column"],
+    "Selective dropping": ["selective dropping"],
+    "Lost context": ["lost context"],
 }
+BY_NAME = {diagnostic.name: diagnostic for diagnostic in DIAGNOSTICS}
 
 
 def simulated(variables: int, rows: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -52,36 +55,42 @@ KINDS: dict[str, tuple[Callable[[pd.DataFrame], pd.DataFrame], int | None]] = {
 }
 
 
-def warnings_of(table: pd.DataFrame, rng: np.random.Generator, bins: int | None) -> Iterator[str]:
-    """Whole, and then in contexts that are alike, with a quarter of the rows incomplete."""
-    gappy = table.mask(rng.random(table.shape) < 0.3 / table.shape[1])
+def subjects_of(table: pd.DataFrame, **options: Any) -> dict[Stage, Any]:
+    """What the diagnostics would be given if a method had joined every pair."""
+    data, rows = read_training(table, parse_options(options))
+    complete = np.triu(np.ones((len(data.variables),) * 2, dtype=bool), 1)
+    learned = Learned(Graphs.single(data.schema, complete, complete))
+    return {
+        Stage.TRAINING_ROWS: Training(rows, data),
+        Stage.LEARNED: Run(data, METHODS["global"], Options(), learned),
+    }
+
+
+def fires(group: str, subjects: dict[Stage, Any]) -> bool:
+    diagnostics = [BY_NAME[name] for name in GROUPS[group]]
+    return any(any(found.warnings(subjects[found.stage])) for found in diagnostics)
+
+
+def alarms(table: pd.DataFrame, rng: np.random.Generator, bins: int | None) -> list[str]:
+    """In the whole table, or in contexts that are alike, with a quarter of the rows incomplete."""
+    incomplete = table.mask(rng.random(table.shape) < 0.3 / table.shape[1])
     batches = pd.Series(rng.integers(min(2 + len(table) // 50, 20), size=len(table)), name="batch")
-    gappy = pd.concat([gappy, batches], axis=1)
-    for data in (
-        multibn.read(table, bins=bins),
-        multibn.read(gappy, bins=bins, context="batch", incomplete="drop"),
-    ):
-        yield from [*data.warnings, *after_learning(data)]
-
-
-def after_learning(data: Dataset) -> list[str]:
-    """As if every pair had been joined."""
-    return dependent_rows(data) + pooled_edges(data, ~np.eye(len(data.variables), dtype=bool), "")
-
-
-def alarms(texts: Iterator[str]) -> list[str]:
-    text = "\n".join(texts)
-    return [name for name, sign in SIGNS.items() if sign in text]
+    batched = pd.concat([incomplete, batches], axis=1)
+    readings = [
+        subjects_of(table, bins=bins),
+        subjects_of(batched, bins=bins, context="batch", incomplete="drop"),
+    ]
+    return [group for group in GROUPS if any(fires(group, subjects) for subjects in readings)]
 
 
 def clean_tables() -> None:
-    heading("Clean tables with a warning", "Variables", "Tables", *SIGNS)
+    heading("Clean tables with a warning", "Variables", "Tables", *GROUPS)
     for kind, (change, bins) in KINDS.items():
         found: Counter[str] = Counter()
         for size, seed in product(SIZES, range(SEEDS)):
             rng = np.random.default_rng([seed, *size])
-            found.update(alarms(warnings_of(change(simulated(*size, rng)), rng, bins)))
-        row([kind, len(SIZES) * SEEDS, *(found[name] for name in SIGNS)])
+            found.update(alarms(change(simulated(*size, rng)), rng, bins))
+        row([kind, len(SIZES) * SEEDS, *(found[name] for name in GROUPS)])
 
 
 def sample(name: str, rows: int, seed: int) -> Dataset:
@@ -101,7 +110,9 @@ def networks() -> None:
         for rows in sizes:
             results = [multibn.learn(sample(name, rows, seed), "basic") for seed in range(SEEDS)]
             texts = ["\n".join(result.warnings) for result in results]
-            counts = [sum(sign in own for own in texts) for sign in ("rows to test", "told apart")]
+            counts = [
+                sum(sign in text for text in texts) for sign in ("rows to test", "told apart")
+            ]
             cells.append("{} ({})".format(*counts))
         row([name.upper(), *cells])
 
@@ -114,18 +125,17 @@ def cost() -> None:
     table = simulated(1_000, 30_000, np.random.default_rng(0)).assign(batch=np.arange(30_000) % 10)
     for kind in list(KINDS)[:2]:
         bins = KINDS[kind][1]
-        reading, data = cpu(partial(multibn.read, table, context="batch", bins=bins))
-        rows = read_training(table, parse_options({"context": "batch", "bins": bins}))[1]
-        parts = [
-            partial(list, redundant_columns(Training(rows, data))),
-            partial(list, far_apart(Training(rows, data))),
-            partial(after_learning, data),
-        ]
-        row([kind, *(f"{own:.2f}" for own in [reading, *(cpu(part)[0] for part in parts)])])
+        reading = cpu(partial(multibn.read, table, context="batch", bins=bins))
+        subjects = subjects_of(table, context="batch", bins=bins)
+        copies, levels, *later = (
+            cpu(partial(fires, group, subjects))
+            for group in ("Copies", "Levels", "Autocorrelation", "Pooling")
+        )
+        row([kind, *(f"{seconds:.2f}" for seconds in (reading, copies, levels, sum(later)))])
 
 
-def cpu(work: Callable[[], Any]) -> tuple[float, Any]:
-    return timed(work, time.process_time)
+def cpu(work: Callable[[], Any]) -> float:
+    return timed(work, time.process_time)[0]
 
 
 if __name__ == "__main__":

@@ -1,21 +1,10 @@
 """How the library tells users that their input is wrong or doubtful."""
 
-import re
 import shlex
 import warnings
 from dataclasses import dataclass, replace
 from string import Formatter
 from typing import Self
-
-_VALUES = r"order-search|smooth|pearson|use|dag|cpdag|skew|rank|log|file|\d+|\S+(?= if it marks)"
-_SWITCHES = {
-    "no-header": "header=False",
-    "transpose": "transpose=True",
-    "target-positions": "target_positions=True",
-}
-_OPTION = re.compile(
-    rf"""(?<!\w)'[^']*'|(?<![\w-])--([a-z][a-z-]*[a-z])(?: ({_VALUES})(?![\w-]))?"""
-)
 
 
 @dataclass(frozen=True)
@@ -108,26 +97,11 @@ class DataWarning(UserWarning):
 
 def warn(text: str, stacklevel: int = 2) -> None:
     """Issue a `DataWarning`. Text that names an option must be a `Message`."""
-    warning = DataWarning(with_keywords(text))
+    warning = DataWarning(in_python(text))
     warning.with_flags = text
     warnings.warn(warning, stacklevel=stacklevel + 1)
 
 
-def with_keywords(text: str) -> str:
-    """Quoted names stay as they are.
-
-    >>> with_keywords("'a --b' is sparse: compare with --test pearson, or lower --max-parents")
-    "'a --b' is sparse: compare with test='pearson', or lower max_parents="
-    """
-    if isinstance(text, Message):
-        return text.in_python
-
-    def keyword(found: re.Match[str]) -> str:
-        if not found[1]:
-            return found[0]
-        if found[1] in _SWITCHES:
-            return _SWITCHES[found[1]] + found[0].removeprefix(f"--{found[1]}")
-        name, value = {"as": "as_"}.get(found[1], found[1].replace("-", "_")), found[2] or ""
-        return f"{name}={repr(value.strip(chr(39))) if value and not value.isdigit() else value}"
-
-    return _OPTION.sub(keyword, text)
+def in_python(text: str) -> str:
+    """A message with its options as keywords. Plain text names no option, and stays as it is."""
+    return text.in_python if isinstance(text, Message) else text

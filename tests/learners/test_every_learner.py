@@ -10,7 +10,6 @@ import reference
 
 import multibn
 from multibn.data.units import circular_blocks
-from multibn.learners.autocorrelation import dependent_rows
 from multibn.learners.methods import METHODS, run
 from multibn.learners.options import Options
 
@@ -110,10 +109,10 @@ def test_impossible_options_are_refused(data, options, message):
 
 def test_methods_say_when_they_do_not_suit_the_design(data):
     def warned(data, method):
-        return " ".join(run(data, method, Options()).warnings)
+        return " ".join(multibn.learn(data, method).warnings)
 
     for method in ("naive-merging", "global", "smooth"):
-        assert "ignores the targets given: --method order-search" in warned(data, method)
+        assert "ignores the targets given: method='order-search'" in warned(data, method)
     assert "order-search" not in warned(data, "s-merging")
     far_apart = {"a": {}, "b": {"v000": "", "v001": ""}, "c": {"v002": "", "v003": ""}}
     assert "nothing to pool" in warned(replace(data, targets=far_apart), "s-merging")
@@ -123,14 +122,14 @@ def test_methods_say_when_they_do_not_suit_the_design(data):
     with pytest.raises(multibn.InputError, match="--targets"):
         warned(replace(data, targets={name: {} for name in "abc"}), "s-merging")
     assert "independent rows" not in warned(data, "basic")
-    assert "independent rows" in dependent_rows(data.take([np.arange(300) // 5] * 3))[0]
+    assert "independent rows" in warned(data.take([np.arange(300) // 5] * 3), "empty")
 
 
 def test_options_that_cannot_do_their_job_are_named(data):
-    assert "basic does not use --max-parents" in run(data, "basic", Options(max_parents=2)).warnings
+    assert "basic does not use max_parents=" in multibn.learn(data, "basic", max_parents=2).warnings
     for length, expected in [(200, True), (20, False)]:
-        learned = run(data, "order-search", Options(bootstrap=2, block_length=length))
-        assert any("--block-length" in warning for warning in learned.warnings) == expected
+        result = multibn.learn(data, "order-search", bootstrap=2, block_length=length)
+        assert any("block_length=" in warning for warning in result.warnings) == expected
 
 
 def test_the_mixture_test_survives_the_trip_to_another_process(data):
@@ -141,9 +140,8 @@ def test_the_mixture_test_survives_the_trip_to_another_process(data):
 def test_sparse_tables_suggest_pearson():
     for rows, expected in [(30, True), (3000, False)]:
         data = reference.dataset([4, 4], {"all": np.tile(np.arange(rows) % 4, (2, 1))})
-        assert (
-            any("--test pearson" in w for w in run(data, "basic", Options()).warnings) == expected
-        )
+        warnings = multibn.learn(data, "basic").warnings
+        assert any("test='pearson'" in warning for warning in warnings) == expected
 
 
 def test_confidence_counts_adjacency_direction_and_difference_apart(data):

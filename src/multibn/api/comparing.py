@@ -12,7 +12,7 @@ import pandas as pd
 from multibn.api.sides import read_sides
 from multibn.arrays import Bools
 from multibn.data.schema import earlier_name
-from multibn.errors import InputError, warn
+from multibn.errors import InputError, Message, Option, warn
 from multibn.graphs.dag import is_acyclic
 from multibn.graphs.distances import (
     adjacency_f1,
@@ -228,23 +228,26 @@ def _doubt_direction(
     wrong, fewer = (sum(row["wrong_directions"] for row in table) for table in (rows, other_way))
     if wrong - fewer < _FEWEST_RIGHTED * len(rows) or 2 * fewer >= wrong:
         return
+    transpose = Option("transpose", True)
     if all(side.matrix for side in sides):
-        advice = "if one matrix has its arcs from column to row, name it in --transpose-only"
+        advice = Message(
+            "if one matrix has its arcs from column to row, name it in ", Option("transpose_only")
+        )
     elif asked:
-        advice = "if its arcs go from row to column, leave out --transpose"
+        advice = Message("if its arcs go from row to column, leave out ", transpose)
     else:
-        advice = "if its arcs go from column to row, as in pcalg, pass --transpose"
+        advice = Message("if its arcs go from column to row, as in pcalg, pass ", transpose)
     name = sides[sides[1].matrix].name
-    warn(
-        f"{wrong} directions are wrong, but only {fewer} with {name} the other way round: {advice}"
-    )
+    finding = f"{wrong} directions are wrong, but only {fewer} with {name} the other way round: "
+    warn(Message(finding, advice))
 
 
 def _doubts(side: NamedGraphs, contexts: list[str], as_: str) -> Iterator[str]:
     if not side.shared and (absent := [name for name in contexts if name not in side.graphs]):
         yield f"{side.name} has no row for the contexts {listed(absent)}: they count as edgeless"
     if as_ == "dag" and not all(edge[2] for edges in side.graphs.values() for edge in edges):
-        yield (
-            f"{side.name} has undirected edges, which equal no arc: compare --as cpdag, or for the "
-            "DAG of a score-based method give its result folder"
+        yield Message(
+            f"{side.name} has undirected edges, which equal no arc: compare ",
+            Option("as_", "cpdag"),
+            ", or for the DAG of a score-based method give its result folder",
         )

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import closing, nullcontext
-from dataclasses import replace
 from typing import Any
 
 from multibn.api.background import read_knowledge, read_tiers
@@ -11,8 +10,9 @@ from multibn.api.progress import ProgressBars
 from multibn.api.result import Result
 from multibn.data.dataset import Dataset
 from multibn.data.schema import earlier_name
+from multibn.diagnostics.diagnostic import Stage
 from multibn.errors import InputError, warn
-from multibn.learners.methods import METHODS, artefacts, default_method, resolve, run
+from multibn.learners.methods import default_method, resolve, run
 from multibn.learners.options import KEYWORDS, UNRESERVED, Arc, Options
 from multibn.names import match_name
 from multibn.results.record import Record, Training
@@ -42,17 +42,20 @@ def learn(
             and `forbid` also "A--B" for both directions. `tiers` takes lists of variables, earliest
             first, and `knowledge` a file of all three. Others go to your own learner.
     """
+    # The diagnostics of reading load pandas, which importing `learn` should not.
+    from multibn.diagnostics.subjects import Run
+    from multibn.diagnostics.table import diagnose
+
     if not isinstance(data, Dataset):
         raise InputError(f"learn takes a Dataset, not {type(data).__name__}: use multibn.read")
     method = default_method(data, options) if method is None else method
     resolved = resolve(method)
-    settings = _settings(data, options, ours=resolved is METHODS.get(resolved.name))
+    settings = _settings(data, options, ours=resolved.is_built_in)
     with closing(ProgressBars()) if progress else nullcontext() as report:
         learned = run(data, method, settings, report)
-    learned = replace(learned, warnings=artefacts(data, resolved, learned) + learned.warnings)
-    for text in learned.warnings:
+    warnings = [*diagnose(Stage.LEARNED, Run(data, resolved, settings, learned)), *learned.warnings]
+    for text in warnings:
         warn(text)
-    doubts = [*data.warnings, *learned.warnings]
     return Result(
         Record(
             resolved.name,
@@ -60,7 +63,7 @@ def learn(
             data.schema,
             Training.of(data),
             learned,
-            doubts,
+            [*data.warnings, *warnings],
             data,
         )
     )

@@ -1,12 +1,15 @@
-"""`multibn.read`."""
+"""`multibn.read`, and the reading of further rows. Both add the diagnostics' warnings."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from multibn.data.dataset import Dataset
 from multibn.data.reading.assembly import read_training
+from multibn.data.reading.coding import CodedRows
+from multibn.data.reading.holdout import code_holdout
 from multibn.data.reading.inputs import Tables
 from multibn.data.reading.keywords import parse_options
+from multibn.data.schema import Schema
 from multibn.diagnostics.diagnostic import Stage
 from multibn.diagnostics.subjects import Training
 from multibn.diagnostics.table import diagnose
@@ -112,3 +115,13 @@ def read(
     for text in data.warnings:
         warn(text)
     return data
+
+
+def read_holdout(
+    table: Tables, schema: Schema, predicted: str | None = None, /, **keywords: Any
+) -> CodedRows:
+    """Read rows as those that inferred the schema were read."""
+    rows = code_holdout(table, schema, predicted, keywords)
+    for text in [*rows.parsed.stack.all_notes(), *diagnose(Stage.ANY_ROWS, rows.parsed)]:
+        warn(text, 3)
+    return rows

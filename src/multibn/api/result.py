@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from multibn.errors import InputError, warn, with_keywords
+from multibn.errors import InputError, Message, Option, in_python, warn
 from multibn.names import listed, match_name
 from multibn.results.record import Record
 
@@ -42,7 +42,7 @@ class Result:
         self.method = record.method
         self.variables = record.schema.present
         self.contexts = list(record.schema.contexts)
-        self.warnings = [with_keywords(text) for text in record.warnings]
+        self.warnings = [in_python(text) for text in record.warnings]
 
     def edges(self) -> pd.DataFrame:
         """A row per edge and graph, as in edges.csv: context, from, to and directed.
@@ -79,7 +79,7 @@ class Result:
     def checks(self) -> pd.DataFrame:
         """Whether each variable meets the model's assumptions, with `advice` if it does not."""
         table = self._table("checks")
-        return table.assign(advice=table["advice"].map(with_keywords))
+        return table.assign(advice=table["advice"].map(in_python).astype(str))
 
     def consensus(self, threshold: float = 0.5) -> pd.DataFrame:
         """Like `edges`, for the acyclic graph of the edges that this share of the resamples has."""
@@ -115,8 +115,8 @@ class Result:
     def predict(self, rows: Rows, variable: str, context: Any = None, **reading: Any) -> pd.Series:
         """A variable's mean, or its most probable state, given the other values of each row.
 
-        The rows may have missing values, and need not have the variable. The other arguments are those of
-        `log_likelihood`.
+        The rows may have missing values, and need not have the variable. The other arguments are
+        those of `log_likelihood`.
         """
         from multibn.api.scoring import ScoredRows, names_columns
 
@@ -209,7 +209,7 @@ class Result:
             rows: Anything that `multibn.read` takes, or a Dataset. It is read as the training data
                 were, with their states, cut points, context columns and targets.
             context: Score every row under this context. By default each row is scored under its
-                own, or if the table does not say under "all" or the mixture of the contexts.
+                context, or else under "all" or the mixture of the contexts.
                 As in `multibn.read`, it may also name the context columns.
             reading: Options of `multibn.read`, such as `where` or `sheet`.
         """
@@ -246,18 +246,15 @@ class Result:
     def _note_scale(self, variables: list[str]) -> None:
         schema = self._record.schema
         if schema.series.scale_within and not schema.states.keys() >= set(variables):
-            undone = f", with the {schema.transform} undone" * (schema.transform in _UNDONE)
-            warn(
-                "under --scale-within, answers and held values are in standard deviations from "
-                f"the mean within {listed(schema.series.scale_within)}{undone}",
-                3,
+            undone = f", with the {schema.transform} undone" if schema.transform in _UNDONE else ""
+            consequence = (
+                ", answers and held values are in standard deviations from the mean within "
+                f"{listed(schema.series.scale_within)}{undone}"
             )
+            warn(Message("under ", Option("scale_within"), consequence), 3)
         elif not schema.ranks.keys().isdisjoint(variables):
-            warn(
-                "under --transform rank, values go in in the table's units, but answers come out "
-                "as normal scores",
-                3,
-            )
+            consequence = ", values are given in your units, but answers come out as normal scores"
+            warn(Message("under ", Option("transform", "rank"), consequence), 3)
 
     def _table(self, name: str) -> pd.DataFrame:
         from multibn.answers.derived import derived

@@ -6,6 +6,7 @@ from pathlib import Path
 from matplotlib import style
 
 from multibn.answers.derived import saved_tables
+from multibn.errors import Message, Option
 from multibn.graphs.differences import MOST_PLACES
 from multibn.graphs.formats import dot_text, graphml_text
 from multibn.names import listed
@@ -41,10 +42,11 @@ def save(record: Record, folder: Path) -> list[str]:
         sheet = Sheet(record, tables.get("strengths"))
         warnings = [*_write_drawings(sheet, paths), *_write_bif(record, bif_names, paths)]
         if differences is None:
-            warnings.append(
-                f"no differences.csv is written: linked contexts' graphs differ in over "
-                f"{MOST_PLACES:,} places. edges.csv has every graph, and --metagraph links fewer"
+            finding = (
+                "no differences.csv is written: linked contexts' graphs differ in over "
+                f"{MOST_PLACES:,} places. edges.csv has every graph, and "
             )
+            warnings.append(Message(finding, Option("metagraph"), " links fewer"))
         page = report_page(record, sheet, edges, differences, tables, [*record.warnings, *warnings])
         _write(place / "report.html", page)
         exports = {
@@ -85,7 +87,7 @@ def _write_bif(record: Record, names: BifNames, paths: dict[str, Path]) -> list[
     )
     if skipped:
         reason = next(iter(skipped.values()))
-        warnings.append(f"no BIF file is written for {listed(skipped, most=3)}: {reason}")
+        warnings.append(Message(f"no BIF file is written for {listed(skipped, most=3)}: ", reason))
     return warnings
 
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from multibn.api.reading import read_holdout
 from multibn.arrays import Floats
 from multibn.data.dataset import Dataset, gaps_in
-from multibn.data.reading.holdout import read_holdout
 from multibn.data.reading.inputs import Tables
 from multibn.data.schema import SHARED, Series
 from multibn.errors import warn
@@ -109,7 +109,7 @@ class ScoredRows:
         return float(baseline.log_likelihood().sum())
 
     def table(self) -> pd.DataFrame:
-        """`row` is a DataFrame's own label, and otherwise counts the rows of data from 1."""
+        """`row` is a DataFrame's index label, and otherwise counts the rows of data from 1."""
         index = self._rows.index
         columns = [
             self._names(self._rows.contexts, "context"),

@@ -13,7 +13,7 @@ import pandas as pd
 
 from multibn.api.result import Result, load
 from multibn.data.schema import SHARED
-from multibn.errors import InputError, warn
+from multibn.errors import InputError, Message, Option, warn
 from multibn.graphs.files.opening import open_graph
 from multibn.graphs.named import NamedGraphs, from_networkx, from_table, is_bare_matrix
 from multibn.names import listed
@@ -43,11 +43,11 @@ def read_sides(
     if names is not None and not reader.used_names:
         raise InputError("--names is for a matrix without names, which neither side is")
     if threshold is not None and sides[0].weighted == sides[1].weighted:
-        warn(
-            "both sides have weights, and --threshold applies to both"
-            if sides[0].weighted
-            else "--threshold does nothing, as neither side has weights or strengths"
-        )
+        option = Option("threshold")
+        if sides[0].weighted:
+            warn(Message("both sides have weights, and ", option, " applies to both"))
+        else:
+            warn(Message(option, " does nothing, as neither side has weights or strengths"))
     turned = [
         side.matrix and (role == transpose_only if transpose_only else transpose)
         for role, side in zip(ROLES, sides, strict=True)

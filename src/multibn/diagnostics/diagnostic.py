@@ -1,11 +1,16 @@
 """What a diagnostic is."""
 
-from collections.abc import Callable, Iterable, Iterator
-from enum import Enum
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
+from multibn.arrays import Bools, Floats
+from multibn.diagnostics.chance import LEVEL
 from multibn.errors import Message, Option
 
 Subject = TypeVar("Subject")
@@ -13,10 +18,12 @@ T = TypeVar("T")
 
 
 class Stage(Enum):
-    """When a diagnostic runs. The value names the type that its test is given."""
+    """When a diagnostic runs, which decides the type of subject that its test is given."""
 
-    ANY_ROWS = "ParsedRows"
-    TRAINING_ROWS = "Training"
+    ANY_ROWS = auto()  # ParsedRows, whether for training or held out
+    TRAINING_ROWS = auto()  # Training
+    LEARNED = auto()  # Run
+    FITTED = auto()  # Fit
 
 
 class Finding:
@@ -26,7 +33,8 @@ class Finding:
         self.text, self.fields = Message(*parts), fields
 
 
-class Diagnostic(NamedTuple):
+@dataclass(frozen=True)
+class Diagnostic:
     """A doubt about the data or the model, and what to do about it.
 
     Attributes:
@@ -37,7 +45,7 @@ class Diagnostic(NamedTuple):
 
     name: str
     stage: Stage
-    test: Callable[[Any], Iterable[Finding | str]]
+    test: Callable[[Any], Any]
     advice: str = ""
 
     def warnings(self, subject: object) -> Iterator[Message]:
@@ -48,6 +56,54 @@ class Diagnostic(NamedTuple):
                 continue
             separator = "; " if ": " in finding.text else ": "
             yield Message(finding.text, separator, Message(self.advice).fill(**finding.fields))
+
+
+class Tests(NamedTuple):
+    """What the test of a check returns. Its arrays broadcast to (variables, tests).
+
+    Attributes:
+        variables: Those that the check applies to.
+        sizes, z: Each test's effect size, and its z-score.
+        against: What each test compares the variable with, for {against} in the advice.
+        tried: Whether the result was learned with the option that the advice starts with.
+    """
+
+    variables: Bools
+    sizes: Floats
+    z: Floats
+    against: np.ndarray | str = ""
+    tried: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check(Diagnostic):
+    """A diagnostic of the fitted model. It gives each variable a row of `checks()`, not a warning.
+
+    Its test returns `Tests`, or None where the check does not apply.
+
+    Attributes:
+        threshold: The absolute effect size up to which even a significant test passes.
+        otherwise: The advice for those who have tried the first one.
+    """
+
+    stage: Stage = field(default=Stage.FITTED, init=False)
+    threshold: float
+    otherwise: str = ""
+
+    def outcomes(self, subject: object) -> Iterator[tuple[int, float, str]]:
+        """For each variable, the size of its worst test, and advice if that test fails."""
+        from scipy.special import ndtri
+
+        if (tests := self.test(subject)) is None:
+            return
+        bound = -ndtri(LEVEL / 2 / max(int(np.count_nonzero(tests.z[tests.variables])), 1))
+        failed = (abs(tests.z) > bound) & (abs(tests.sizes) > self.threshold)
+        against = np.broadcast_to(tests.against, failed.shape)
+        template = Message(self.otherwise if tests.tried else self.advice)
+        for variable in np.flatnonzero(tests.variables).tolist():
+            worst = variable, np.lexsort((abs(tests.z[variable]), failed[variable]))[-1]
+            advice = template.fill(against=against[worst]) if failed[worst] else ""
+            yield variable, tests.sizes[worst], advice
 
 
 def shared(compute: Callable[[Subject], T]) -> Callable[[Subject], T]:

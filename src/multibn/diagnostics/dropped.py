@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from multibn.arrays import Bools, Floats, Ints
-from multibn.data.chance import binomial_nats, most_nats
 from multibn.data.reading.variables import Values, complete_rows, missing_rows, take
+from multibn.diagnostics.chance import binomial_nats, most_nats
 from multibn.diagnostics.diagnostic import shared
 from multibn.diagnostics.subjects import Training
 from multibn.names import listed

@@ -11,9 +11,9 @@ import numpy as np
 
 from multibn.arrays import Floats, Ints
 from multibn.data.cells import gaps_in, is_constant
-from multibn.data.chance import binomial_nats, most_chi_square, most_nats
 from multibn.data.dataset import Dataset
 from multibn.data.units import autocorrelation, variance_inflation
+from multibn.diagnostics.chance import binomial_nats, most_chi_square, most_nats
 from multibn.diagnostics.diagnostic import shared
 from multibn.diagnostics.subjects import Training
 from multibn.names import listed

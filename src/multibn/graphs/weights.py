@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from multibn.errors import InputError, warn
+from multibn.errors import InputError, Message, Option, warn
 from multibn.tables.spelling import is_numeral
 
 
@@ -38,5 +38,6 @@ def weight_column(cells: pd.DataFrame, threshold: float | None, name: str) -> st
                 f"{name} has a strength for pairs that may be no edges, so it needs a threshold: "
                 "pass the least strength that counts, such as --threshold 0.5"
             )
-        warn(f"every row of {name} counts as an edge, whatever its strength: see --threshold")
+        finding = f"every row of {name} counts as an edge, whatever its strength: see "
+        warn(Message(finding, Option("threshold")))
     return "weight" if "weight" in cells else None

@@ -1,7 +1,7 @@
 """The table of methods. It imports a learner, and so Numba, only when one runs."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 
 from multibn.data.dataset import Dataset
+from multibn.errors import InputError
 from multibn.graphs.graph import Graph, Graphs
-from multibn.learners import cautions, plugins
-from multibn.learners.autocorrelation import dependent_rows
+from multibn.learners import plugins
 from multibn.learners.bootstrap import Learner, bootstrap
 from multibn.learners.learned import Learned
 from multibn.learners.options import KEYWORDS, Options
-from multibn.learners.pooling import pooled_edges
 from multibn.names import match_name
 from multibn.stats.pools import POOLS
 from multibn.watch import Display, Watch
@@ -33,24 +32,54 @@ class Method:
 
     Attributes:
         options: Those that it uses, beside the ones that every method does.
-        check: Refuses data that the learner cannot take, and warns of data that it suits badly.
         pools: Whether it takes several contexts' rows for one sample.
+        ignores_targets, needs_targets: How it stands towards interventions.
     """
 
     name: str
     learn: Learner
     options: Collection[str]
-    check: Callable[[Dataset], list[str]] = lambda data: []
     pools: bool = False
+    ignores_targets: bool = False
+    needs_targets: bool = False
+
+    @property
+    def is_built_in(self) -> bool:
+        return self is METHODS.get(self.name)
+
+    def uses(self, option: str, data: Dataset) -> bool:
+        if option == "penalty" and data.is_discrete:
+            return False
+        return option in self.options or option in _FOR_ALL
+
+    def check(self, data: Dataset) -> None:
+        """Refuse data that the method cannot take."""
+        if self.needs_targets and not data.has_targets:
+            raise InputError(
+                f"{self.name} pools experiments by their targets, and none is given: name them "
+                "with --targets, or use --method basic"
+            )
+
+    def unseen_treatments(self, data: Dataset) -> list[str]:
+        """The unmeasured treatments that never vary in the rows that the method takes together."""
+        if self.pools or not self.is_built_in:
+            return []
+        starts, unseen = data.offsets[:-1][data.sizes > 0], []
+        for name in data.indicators:
+            values = data.values[data.variable_index(name)]
+            low, high = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
+            if (low == high).all() and low.min() < low.max():
+                unseen.append(name)
+        return unseen
 
 
-def _pc(name: str, check: Callable[[Dataset], list[str]], *, pools: bool = True) -> Method:
+def _pc(name: str, **traits: bool) -> Method:
     def learn(data: Dataset, options: Options, watch: Watch) -> Learned:
         from multibn.learners.mixtures import pc
 
         return pc(data, POOLS[name](data), options, watch)
 
-    return Method(name, learn, _FOR_PC, check, pools)
+    return Method(name, learn, _FOR_PC, **traits)
 
 
 def _lazy(module: str, function: str) -> Learner:
@@ -58,16 +87,15 @@ def _lazy(module: str, function: str) -> Learner:
 
 
 def _related(name: str, function: str, options: Collection[str], *, pools: bool = False) -> Method:
-    check = partial(cautions.ignored_targets, name)
-    return Method(name, _lazy("related", function), options, check, pools)
+    return Method(name, _lazy("related", function), options, pools, ignores_targets=True)
 
 
 METHODS = {
     method.name: method
     for method in (
-        _pc("naive-merging", partial(cautions.ignored_targets, "naive-merging")),
-        _pc("basic", lambda data: [], pools=False),
-        _pc("s-merging", cautions.s_merging_cautions),
+        _pc("naive-merging", pools=True, ignores_targets=True),
+        _pc("basic"),
+        _pc("s-merging", pools=True, needs_targets=True),
         _related("independent", "independent", _FOR_SCORES),
         _related("global", "pooled", _FOR_SCORES, pools=True),
         _related("multitask", "multitask", _FOR_SMOOTHING),
@@ -88,12 +116,12 @@ def _no_edges(data: Dataset, options: Options, watch: Watch) -> Learned:
 
 
 EMPTY = Method("empty", _no_edges, ())
-"""The baseline that learns nothing: no edges, and each context's own parameters."""
+"""The baseline that learns nothing: no edges, and separate parameters for each context."""
 
 
 def default_method(data: Dataset, options: Mapping[str, Any]) -> str:
     related = len(data.contexts) > 1 and not data.has_targets and not options.get("find_targets")
-    return "smooth" if related and not cautions.fixed_treatments(data) else "order-search"
+    return "smooth" if related and not METHODS["smooth"].unseen_treatments(data) else "order-search"
 
 
 def resolve(method: str | Callable[..., Any]) -> Method:
@@ -120,18 +148,11 @@ def run(
     display: Display | None = None,
 ) -> Learned:
     chosen, watch = resolve(method), Watch(display)
-    warnings = chosen.check(data) + cautions.long_blocks(data, options)
-    warnings += cautions.unused_options(
-        chosen.name,
-        options,
-        {*chosen.options, *_FOR_ALL} - ({"penalty"} if data.is_discrete else set()),
-    )
-    warnings += cautions.never_together(data)
+    chosen.check(data)
     data.reference(options.reference)
-    is_ours = chosen is METHODS.get(chosen.name)
-    learner = (
-        partial(_with_gaps_filled, chosen.learn) if is_ours and data.has_gaps else chosen.learn
-    )
+    learner = chosen.learn
+    if chosen.is_built_in and data.has_gaps:
+        learner = partial(_with_imputation, learner)
     if options.orient:
         learner = partial(_oriented, learner)
 
@@ -140,22 +161,10 @@ def run(
         return bootstrap(data, learner, learned, options, watch) if options.bootstrap else learned
 
     # Someone else's learner may need the main thread, and has no pulse to be stopped by.
-    learned = watch.run(learn) if is_ours else learn()
-    return replace(learned, warnings=warnings + learned.warnings)
+    return watch.run(learn) if chosen.is_built_in else learn()
 
 
-def artefacts(data: Dataset, method: Method, learned: Learned) -> list[str]:
-    """Warn of what in a user's table may have made or hidden the edges of a run."""
-    warnings = cautions.few_rows(data, learned) + dependent_rows(data)
-    if method.pools and learned.moved is None:
-        advice = "--method order-search with " * ("find_targets" not in method.options)
-        warnings += pooled_edges(data, learned.graphs[0].matrix, advice + "--find-targets")
-    elif not method.pools and method is METHODS.get(method.name):
-        warnings += cautions.unseen_treatments(method.name, data)
-    return warnings
-
-
-def _with_gaps_filled(learner: Learner, data: Dataset, options: Options, watch: Watch) -> Learned:
+def _with_imputation(learner: Learner, data: Dataset, options: Options, watch: Watch) -> Learned:
     from multibn.learners.completion import completed
 
     return learner(completed(data, options.seed, watch), options, watch)

@@ -50,9 +50,13 @@ def pc(data: Dataset, pools: Pools, options: Options, watch: Watch) -> Learned:
         "skipped_orientations": named(orienter.skipped),
         "consistent_extension": consistent,
     }
-    warnings = test.doubts(graph | graph.T) + ([] if consistent else [_NO_EXTENSION])
     if options.guarded:
-        warnings += powerless_tests(data, pools, test, search, options.df)
+        evidence = {
+            "sparse_tables": test.doubts(graph | graph.T),
+            "powerless_tests": powerless_tests(data, pools, test, search, options.df),
+        }
+        diagnostics |= {name: found for name, found in evidence.items() if found}
+    warnings = [] if consistent else [_NO_EXTENSION]
     return Learned(
         Graphs.single(data.schema, graph, dag), diagnostics=diagnostics, warnings=warnings
     )

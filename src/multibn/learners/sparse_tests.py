@@ -1,10 +1,11 @@
 """Edges that PC removed by a test with too few rows to reject anything."""
 
+from typing import Any
+
 import numpy as np
 
 from multibn.arrays import Floats, Ints
 from multibn.data.dataset import Dataset
-from multibn.names import listed
 from multibn.search.pc.skeleton import SkeletonSearch
 from multibn.stats.independence import IndependenceTest
 from multibn.stats.pools import Pools
@@ -15,40 +16,30 @@ _SAMPLED_ROWS = 2_000
 
 def powerless_tests(
     data: Dataset, pools: Pools, test: IndependenceTest, search: SkeletonSearch, df: str
-) -> list[str]:
-    """Name the tests with more cells than the largest pool has rows, the most dependent first."""
+) -> dict[str, Any] | None:
+    """The "tests" with more cells than the largest pool has "rows", the most dependent first.
+
+    Each is a list of names: the pair, and then the variables that it was conditioned on.
+    """
     if not data.is_discrete:
-        return []
-    rows, states = (
-        max(int(data.sizes[pool].sum()) for pool in pools),
-        data.cardinalities.astype(float),
-    )
+        return None
+    rows = max(int(data.sizes[pool].sum()) for pool in pools)
+    states = data.cardinalities.astype(float)
     levels = search.removal_levels()
     if not len(_wide_pairs(states, levels, rows)):
-        return []
+        return None
     if df != "plain":  # Empty rows and columns then cost a test no power.
         states = _states_in_use(data)
     if not len(pairs := _wide_pairs(states, levels, rows)):
-        return []
+        return None
     strengths = np.array([test.association(x, y) for x, y in pairs.tolist()])
     pairs = pairs[np.argsort(-strengths, kind="stable")[:_MOST_LOOKED_AT]]
     tests = [
-        (x, y, given)
+        [data.variables[variable] for variable in (x, y, *given)]
         for (x, y), given in zip(pairs.tolist(), search.first_sets(pairs), strict=True)
         if states[[x, y, *given]].prod() > rows
     ]
-    if not tests:
-        return []
-    names = data.variables
-    named = [
-        f"{names[x]} – {names[y]}{' given ' * bool(given)}{', '.join(names[z] for z in given)}"
-        for x, y, given in tests
-    ]
-    return [
-        f"too few rows to test {listed(named, 4)}: the tables have more cells than the {rows:,} "
-        "rows, so real edges may be missing; merge states, use fewer --bins, lower "
-        "--max-conditioning, or use --method order-search"
-    ]
+    return {"rows": rows, "tests": tests} if tests else None
 
 
 def _wide_pairs(states: Floats, levels: Ints, rows: int) -> Ints:

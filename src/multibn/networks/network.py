@@ -14,7 +14,7 @@ from multibn.arrays import Bools, Cells, Floats
 from multibn.data.cells import frame_of, gaps_in
 from multibn.data.schema import Schema, earlier_name
 from multibn.data.transforms import TRANSFORMS
-from multibn.errors import InputError
+from multibn.errors import InputError, Message, Option
 from multibn.graphs.dag import topological_order
 from multibn.limits import MAX_ROWS
 from multibn.networks.dynamics import series
@@ -102,9 +102,11 @@ class Network:
         if sum(cells) <= limit:
             return None
         largest = self.variables[cells.index(max(cells))]
-        return (
+        return Message(
             f"its full tables would hold {sum(cells):,} probabilities, over the limit of "
-            f"{limit:,}, and {largest!r} has the most; --max-parents makes them smaller"
+            f"{limit:,}, and {largest!r} has the most; ",
+            Option("max_parents"),
+            " makes them smaller",
         )
 
     def log_likelihood(self, rows: Cells) -> Floats:

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from multibn.api.reading import read
+from multibn.api.reading import read, read_holdout
 from multibn.arrays import Bools
 from multibn.data.dataset import Dataset
 from multibn.data.reading.assembly import assemble
-from multibn.data.reading.holdout import read_holdout
 from multibn.data.reading.inputs import Tables
 from multibn.data.reading.keywords import parse_options
 from multibn.data.reading.variables import infer_cuts

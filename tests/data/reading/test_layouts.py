@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from multibn import DataWarning, InputError, read
-from multibn.data.reading.holdout import read_holdout
+from multibn.api.reading import read_holdout
 from multibn.studies.splits import hold_out
 
 pytestmark = pytest.mark.filterwarnings("error::multibn.DataWarning")

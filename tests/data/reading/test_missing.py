@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from multibn import DataWarning, InputError, read
-from multibn.data.reading.holdout import read_holdout
+from multibn.api.reading import read_holdout
 
 pytestmark = pytest.mark.filterwarnings("error::multibn.DataWarning")
 

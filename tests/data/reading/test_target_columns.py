@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from multibn import DataWarning, InputError, read
-from multibn.data.reading.holdout import read_holdout
+from multibn.api.reading import read_holdout
 
 pytestmark = pytest.mark.filterwarnings("error::multibn.DataWarning")
 

@@ -1,6 +1,6 @@
 """Holdout rows: finding a schema's columns in further tables, with training's spelling."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -17,14 +17,14 @@ from multibn.data.reading.targets import Interventions, indicator, read_interven
 from multibn.data.reading.timeline import Timeline
 from multibn.data.reading.variables import Values, load_values
 from multibn.data.schema import Schema, Series
-from multibn.errors import InputError, Option, warn
+from multibn.errors import InputError, Option
 from multibn.names import listed, match_name
 from multibn.tables.column import Column
 from multibn.tables.spelling import MISSING_LABELS, all_numbers, identity
 
 
-def read_holdout(
-    table: Tables, schema: Schema, predicted: str | None = None, /, **keywords: Any
+def code_holdout(
+    table: Tables, schema: Schema, predicted: str | None, keywords: Mapping[str, Any]
 ) -> CodedRows:
     """Options that shape the variables or the metagraph have no effect: training settled those.
 
@@ -33,10 +33,7 @@ def read_holdout(
     options = parse_options(keywords)
     has_layout = any(keywords.get(key) is not None for key in ("header", "transpose"))
     stack = _open(table, schema, options, has_layout)
-    rows = read_rows(_HoldoutPlan(stack, schema, options, predicted))
-    for note in stack.all_notes():
-        warn(note, 3)
-    return rows
+    return read_rows(_HoldoutPlan(stack, schema, options, predicted))
 
 
 def _open(table: Tables, schema: Schema, options: ReadingOptions, has_layout: bool) -> Stack:

@@ -26,6 +26,7 @@ from multibn.results.stored.document import (
     read_document,
     require,
 )
+from multibn.results.stored.messages import restored
 from multibn.results.stored.parameters import read_networks
 from multibn.results.stored.tables import read_tables
 from multibn.results.stored.validation import check_record, check_schema, check_types
@@ -45,10 +46,10 @@ def read_record(path: Path) -> Record:
             schema=schema,
             training=training,
             learned=_read_learned(document, schema, len(training.links)),
-            warnings=list(document["warnings"]),
+            warnings=restored(document["warnings"], document["messages"]),
             stored_networks=read_networks(document, schema),
             data=_read_rows(document["training"], schema, training),
-            tables=read_tables(document["tables"], schema),
+            tables=read_tables(document["tables"], schema, document["messages"]),
         )
         check_record(record)
     except KeyError as error:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from multibn.errors import InputError
+from multibn.results.stored.messages import parsed_flags, stored_messages
 
 FILE_NAME = "result.json"
 FORMAT_VERSION = 3
@@ -27,8 +28,7 @@ READING = {
 """The keys under "reading", and the field of the schema that each holds."""
 
 MOST_STORED_BYTES = 40_000_000
-"""Of training rows: 5 million cells of a table with measurements, or 40 million of a discrete
-one."""
+"""The limit on stored training rows: 5 million cells with measurements, or 40 million without."""
 
 
 def _add_kinds_and_rows(document: Document) -> Document:
@@ -57,9 +57,16 @@ def _name_mechanisms(document: Document) -> Document:
     return document
 
 
+def _name_options(document: Document) -> Document:
+    """Format 2 held warnings and advice only as text."""
+    texts = [*document["warnings"], *document["tables"].get("checks", {}).get("advice", ())]
+    messages = (parsed_flags(text) for text in texts if isinstance(text, str))
+    return document | {"messages": stored_messages(messages)}
+
+
 MIGRATIONS: dict[int, Callable[[Document], Document]] = {
     1: _add_kinds_and_rows,
-    2: _name_mechanisms,
+    2: lambda document: _name_options(_name_mechanisms(document)),
 }
 """For each earlier format, what turns it into the next. So only the newest is ever decoded."""
 

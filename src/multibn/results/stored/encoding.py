@@ -18,6 +18,7 @@ from multibn.data.links import Links
 from multibn.graphs.differences import split_places
 from multibn.results.record import Record
 from multibn.results.stored.document import FORMAT_VERSION, MOST_STORED_BYTES, READING, Document
+from multibn.results.stored.messages import stored_messages
 from multibn.results.stored.parameters import stored_parameters
 
 MOST_LISTED_LINKS = 200_000
@@ -30,6 +31,8 @@ def stored_text(record: Record, exports: Document) -> str:
     options = {key: value for key, value in record.options.items() if key != "threads"}
     reading = {key: getattr(schema, field) for key, field in READING.items()}
     rows = _stored_training(record.data, learned.resamples)
+    tables = {} if rows else record.tables  # With the rows, they can be computed again.
+    advice = tables["checks"]["advice"] if "checks" in tables else []
     document = {
         "format_version": FORMAT_VERSION,
         "method": record.method,
@@ -51,16 +54,15 @@ def stored_text(record: Record, exports: Document) -> str:
         "parameters": stored_parameters(record),
         "diagnostics": _plain(learned.diagnostics),
         "warnings": record.warnings,
+        "messages": stored_messages([*record.warnings, *advice]),
         "kinds": schema.kinds,
         "series": vars(schema.series),
         "past": schema.past,
         "found_targets": _stored_targets(record),
         "training": rows,
-        "tables": {}
-        if rows
-        else {
+        "tables": {
             name: table.astype(object).where(table.notna(), None).to_dict("list")
-            for name, table in record.tables.items()
+            for name, table in tables.items()
         },
         **exports,
     }

@@ -4,6 +4,7 @@ import pandas as pd
 
 from multibn.data.schema import SHARED, Schema
 from multibn.results.stored.document import Document, require
+from multibn.results.stored.messages import Parts, restored
 from multibn.results.stored.shapes import check_shape
 
 _EDGE = dict.fromkeys(["context", "from", "to"], str)
@@ -19,7 +20,7 @@ _COLUMNS: dict[str, dict[str, type]] = {
 }
 
 
-def read_tables(stored: Document, schema: Schema) -> dict[str, pd.DataFrame]:
+def read_tables(stored: Document, schema: Schema, messages: list[Parts]) -> dict[str, pd.DataFrame]:
     """Only those that need the rows. The others are worked out again."""
     known = dict.fromkeys(["context", "neighbour"], (SHARED, *schema.contexts))
     known |= dict.fromkeys(["variable", "from", "to"], tuple(schema.variables))
@@ -31,4 +32,7 @@ def read_tables(stored: Document, schema: Schema) -> dict[str, pd.DataFrame]:
                 check_shape(cell, float | None if kind is float else kind, f"a cell of {place}")
             require(column not in known or {*cells} <= {*known[column]}, f"{place} has a new name")
         tables[name] = pd.DataFrame(stored[name]).astype(_COLUMNS[name])
+    if "checks" in tables:
+        advice = restored(stored["checks"]["advice"], messages)
+        tables["checks"]["advice"] = pd.Series(advice, dtype=object)
     return tables

@@ -12,6 +12,7 @@ from multibn.learners.options import Options
 from multibn.limits import MAX_STATES
 from multibn.results.record import Record
 from multibn.results.stored.document import READING, Document, require
+from multibn.results.stored.messages import Parts
 from multibn.results.stored.shapes import check_shape
 
 
@@ -76,6 +77,7 @@ class _Document(TypedDict):
     parameters: dict[str, dict[str, Any]]
     diagnostics: _Diagnostics
     warnings: list[str]
+    messages: list[Parts]
     training: _Rows | None
     tables: dict[str, dict[str, list[Any]]]
 

@@ -104,7 +104,7 @@ class ContingencyTest(NamedTuple):
             return []
         return [
             f"{sparse} of the kept edges rest on tables with under {ROWS_PER_CELL} rows a cell, "
-            "where G² can reject too often: compare with --test pearson"
+            "where G² can reject too often"
         ]
 
 

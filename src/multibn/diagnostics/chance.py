@@ -1,4 +1,4 @@
-"""How far chance goes, for warnings that look at many variables at once.
+"""Significance thresholds for warnings that test many variables at once.
 
 The bounds are Chernoff's, which also hold where counts are too small for a normal approximation.
 """
@@ -10,7 +10,7 @@ import numpy as np
 from multibn.arrays import Floats, Ints
 
 LEVEL = 0.01
-"""The most often that a warning may come by chance, over all its tests together."""
+"""The highest probability of a false alarm from one diagnostic, over all of its tests."""
 
 
 def most_nats(tests: int) -> float:

@@ -1,0 +1,121 @@
+"""Whether a method and its options suit the data, and whether the rows were enough for it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from multibn.diagnostics.subjects import Run
+from multibn.errors import Message, Option
+from multibn.names import listed
+from multibn.stats.pools import basic_pools, s_merging_pools
+
+_FEWEST_ROWS = 20
+_FEWEST_BLOCKS = 3
+_MANY_EXPERIMENTS = 20
+_TINY_EXPERIMENT = 100
+
+
+def unused_options(run: Run) -> Iterator[str]:
+    unused = [name for name in run.options.changed() if not run.method.uses(name, run.data)]
+    if parts := [part for name in unused for part in (", ", Option(name))]:
+        yield Message(f"{run.method.name} does not use ", *parts[1:])
+
+
+def ignored_targets(run: Run) -> Iterator[str]:
+    if run.method.ignores_targets and run.data.has_targets:
+        yield f"{run.method.name} ignores the targets given"
+
+
+def unseen_treatments(run: Run) -> Iterator[str]:
+    if fixed := run.method.unseen_treatments(run.data):
+        yield (
+            f"{run.method.name} can give {listed(fixed)} no edge, as it is constant within every "
+            "context"
+        )
+
+
+def nothing_to_pool(run: Run) -> Iterator[str]:
+    if _is_s_merging(run) and len(s_merging_pools(run.data)) == len(basic_pools(run.data)):
+        yield (
+            "s-merging has nothing to pool, as no two experiments differ in at most one "
+            "intervention"
+        )
+
+
+def small_experiments(run: Run) -> Iterator[str]:
+    sizes = run.data.sizes[run.data.sizes > 0]
+    many = len(sizes) >= _MANY_EXPERIMENTS
+    if _is_s_merging(run) and many and (usual := np.median(sizes)) < _TINY_EXPERIMENT:
+        yield f"s-merging has little power in {len(sizes)} experiments of about {usual:.0f} rows"
+
+
+def long_blocks(run: Run) -> Iterator[str]:
+    length = run.options.block_length
+    if not run.options.bootstrap or length == 1:
+        return
+    if short := _contexts_under(run, _FEWEST_BLOCKS * length):
+        yield Message(
+            Option("block_length", int(length)),
+            f" leaves under {_FEWEST_BLOCKS} blocks in {listed(short, 4)}, so the resamples hardly "
+            "differ and the confidence is too high",
+        )
+
+
+def never_together(run: Run) -> Iterator[str]:
+    if (apart := run.data.never_together) is not None and apart.any():
+        names = run.data.variables
+        pairs = [f"{names[a]} – {names[b]}" for a, b in np.argwhere(np.triu(apart))]
+        yield (
+            f"no row has both ends of {listed(pairs, 4)}, so the lack of such an edge says nothing"
+        )
+
+
+def few_rows(run: Run) -> Iterator[str]:
+    if (rows := run.data.offsets[-1]) < _rows_needed(run):
+        yield (
+            f"there are {len(run.data.variables):,} variables and only {rows:,} rows, too few to "
+            "tell most edges from chance"
+        )
+
+
+def few_rows_in_context(run: Run) -> Iterator[str]:
+    """Only where the context has a graph to itself, and borrows nothing from the others."""
+    borrows = run.learned.graphs.shared or run.learned.diagnostics.get("smoothing")
+    if borrows or run.data.offsets[-1] < _rows_needed(run):
+        return
+    if short := _contexts_under(run, _rows_needed(run)):
+        yield (
+            f"too few rows in {listed(short, 4)} to tell the edges of "
+            f"{len(run.data.variables):,} variables from chance"
+        )
+
+
+def sparse_tables(run: Run) -> Iterator[str]:
+    """The edges that PC kept although a test of them had few rows in each cell."""
+    yield from run.learned.diagnostics.get("sparse_tables", ())
+
+
+def powerless_tests(run: Run) -> Iterator[str]:
+    """The edges that PC removed by a test with too few rows to reject anything."""
+    if found := run.learned.diagnostics.get("powerless_tests"):
+        tests = [
+            f"{x} – {y} given {', '.join(given)}" if given else f"{x} – {y}"
+            for x, y, *given in found["tests"]
+        ]
+        yield (
+            f"too few rows to test {listed(tests, 4)}: the tables have more cells than the "
+            f"{found['rows']:,} rows, so real edges may be missing"
+        )
+
+
+def _is_s_merging(run: Run) -> bool:
+    return run.method.is_built_in and run.method.name == "s-merging"
+
+
+def _rows_needed(run: Run) -> int:
+    return max(len(run.data.variables) + 1, _FEWEST_ROWS)
+
+
+def _contexts_under(run: Run, rows: int) -> list[str]:
+    sizes = zip(run.data.contexts, run.data.sizes, strict=True)
+    return [name for name, size in sizes if 0 < size < rows]
