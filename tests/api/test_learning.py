@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import multibn
-from multibn.api import learning, progress
+from multibn.api import progress
+from multibn.networks.fitting import Fitter
 
 
 def arcs(result):
@@ -98,8 +99,8 @@ def test_the_learners_warnings_are_emitted_and_kept(knockouts):
 
 def test_parameters_are_fitted_once_and_only_when_needed(knockouts, monkeypatch):
     calls = []
-    fit = learning.fit_learned
-    monkeypatch.setattr(learning, "fit_learned", lambda *a, **k: calls.append(1) or fit(*a, **k))
+    fit = Fitter.networks
+    monkeypatch.setattr(Fitter, "networks", lambda fitter: calls.append(1) or fit(fitter))
     result = multibn.learn(multibn.read(knockouts, targets="ko"))
     result.edges()
     assert not calls
