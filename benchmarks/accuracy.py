@@ -39,26 +39,21 @@ def distances(data: Dataset, truth: np.ndarray) -> list[int]:
     found = []
     for method, score in LEARNERS.values():
         learned = run(data, method, Options(score=score))
-        graph = (
-            learned.graphs[0].matrix if method == "s-merging" else essential_graph(learned.dags[0])
-        )
-        found.append(shd(graph, essential_graph(truth)))
+        graph = learned.graphs[0]
+        matrix = graph.matrix if method == "s-merging" else essential_graph(graph.dag)
+        found.append(shd(matrix, essential_graph(truth)))
     return found
 
 
 def reversed_names(data: Dataset) -> Dataset:
-    """The same data with every tie settled the other way."""
+    """The same data with the variables in reverse order, so that ties break the other way."""
     schema = replace(data.schema, variables=data.variables[::-1])
     return replace(data, schema=schema, values=data.codes[::-1].copy())
 
 
 def networks() -> None:
     heading("Study 1's design: mean SHD at 100 / 1000 rows", "Network", *LEARNERS)
-    for name in (
-        *UNSEEN,
-        "hailfinder",
-        "hailfinder, names reversed",
-    ):
+    for name in (*UNSEEN, "hailfinder", "hailfinder, names reversed"):
         source, flip, means = network(name.split(",")[0]), "," in name, []
         truth = source.dag[::-1, ::-1] if flip else source.dag
         for rows in (100, 1000):
@@ -94,10 +89,8 @@ def expansion() -> None:
     for smoothing in (0.03, 0.1, 0.2, 0.35, 0.6):
         hits, same, leads, options = [], [], [], Options(smoothing=smoothing, sharing=0, ess=10)
         for replicate in range(50):
-            rng, family = (
-                np.random.default_rng(replicate),
-                draw_family(Generator(), 3, SEED, replicate),
-            )
+            rng = np.random.default_rng(replicate)
+            family = draw_family(Generator(), 3, SEED, replicate)
             blocks = {member.name: member.sample(200, rng) for member in family}
             data = Dataset.from_blocks(family[0].states, blocks, links=hypercube(3))
             with patch.object(joint, "climb", partial(_climb_watching, hits)):
@@ -117,7 +110,7 @@ def _objective(data: Dataset, dags: np.ndarray, smoothing: float) -> float:
 
 
 def _climb_watching(hits: list, state: moves.Climb, problem: Potts) -> None:
-    """Climb by exact moves in plain Python, and pose each one made to the expansion solver too."""
+    """Climb by exact moves in plain Python, and note whether expansion finds each one too."""
     apply = moves._apply
 
     def watched(state: moves.Climb, move: Potts, a: int, b: int) -> None:

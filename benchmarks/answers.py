@@ -22,8 +22,8 @@ def draw(source: Network, rows: int, rng: np.random.Generator) -> pd.DataFrame:
     return frame_of(source.variables, source.states, source.sample(rows, rng))
 
 
-def slow(source: Network, rows: int, rng: np.random.Generator) -> pd.DataFrame:
-    """A lag-1 autocorrelation of 0.7: by a filter, or by staying at the last row."""
+def autocorrelated(source: Network, rows: int, rng: np.random.Generator) -> pd.DataFrame:
+    """Rows with a lag-1 autocorrelation of 0.7. Discrete ones repeat, and others are filtered."""
     frame = draw(source, rows, rng)
     if source.states:
         return frame.iloc[np.maximum.accumulate(np.arange(rows) * (rng.random(rows) > 0.7))]
@@ -34,13 +34,14 @@ def without_an_edge(source: Network, rng: np.random.Generator) -> tuple[Network,
     """Remove one of the five strongest edges."""
     edges = _as_learned(source, rng).strengths()
     parent, child = edges.loc[rng.choice(edges["strength"].abs().nlargest(5).index), ["from", "to"]]
-    at, own = source.variables.index(child), source.mechanisms[source.variables.index(child)]
-    axis = own.parents.index(source.variables.index(parent))
+    at = source.variables.index(child)
+    mechanism = source.mechanisms[at]
+    axis = mechanism.parents.index(source.variables.index(parent))
     if not source.states:
-        slopes = own.slopes * (np.arange(len(own.slopes)) != axis)
+        slopes = mechanism.slopes * (np.arange(len(mechanism.slopes)) != axis)
         return changed(source, at, slopes=slopes), {parent, child}
-    rest = np.delete(own.parents, axis).tolist()
-    table = ProbabilityTable.full(rest, own.dense().mean(axis=axis))
+    rest = np.delete(mechanism.parents, axis).tolist()
+    table = ProbabilityTable.full(rest, mechanism.dense().mean(axis=axis))
     return source.intervene(at, table), {parent, child}
 
 
@@ -64,7 +65,7 @@ def changes() -> None:
         "20 linear": lambda rng: linear_network(20, 3, rng),
     }
     cases = [
-        ("3 × 600 slow, blocks of 20", (600, 600, 600), slow, "smooth", 20),
+        ("3 × 600 autocorrelated, blocks of 20", (600, 600, 600), autocorrelated, "smooth", 20),
         ("3 × 300", (300, 300, 300), draw, "smooth", 1),
         ("1,000, 300 and 60", (1000, 300, 60), draw, "independent", 1),
     ]
@@ -77,7 +78,7 @@ def changes() -> None:
                 other, ends = without_an_edge(source, rng)
                 found = []
                 for sources in ([source] * 3, [source, other, source]):
-                    tables = {f"c{k}": rows(own, sizes[k], rng) for k, own in enumerate(sources)}
+                    tables = {f"c{k}": rows(net, sizes[k], rng) for k, net in enumerate(sources)}
                     result = multibn.learn(multibn.read(tables), method, block_length=block)
                     found.append(result.changes().query("q_value < 0.05"))
                 right = found[1]["from"].isin(ends) & found[1]["to"].isin(ends)

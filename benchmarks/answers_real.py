@@ -19,7 +19,7 @@ SHIFTS = (320, 640, 960, 1280, 1600)  # Sixths of a subject's 1,924 volumes.
 
 
 def sachs(data_dir: Path) -> None:
-    """The held-out file gives one number to the prediction: its target's geometric mean."""
+    """The prediction uses one number from the held-out file: its target's geometric mean."""
     heading(
         "Sachs, one experiment left out: mean |ln(predicted / observed)| of the other ten means",
         *("Left out", "Target", "Held at, over the controls'", "Proteins moved"),
@@ -30,35 +30,37 @@ def sachs(data_dir: Path) -> None:
     controls = table.loc[table["target"] == "", list(PROTEINS)]
     for name, unseen in table[table["target"] != ""].groupby("treatment"):
         target = unseen["target"].iloc[0].partition("=")[0]
-        level, usual = (np.exp(np.log(own[target]).mean()) for own in (unseen, controls))
+        level, usual = (np.exp(np.log(cells[target]).mean()) for cells in (unseen, controls))
         rest = table.drop(unseen.index)
         data = multibn.read(rest, context="treatment", targets="target", transform="log")
         effects = multibn.learn(data).effects({target: level}).set_index("variable").drop(target)
         observed = unseen[effects.index].mean()
         predictions = effects["after"], effects["before"], controls[effects.index].mean()
-        errors.append([np.log(own / observed).abs().mean() for own in predictions])
+        errors.append([np.log(means / observed).abs().mean() for means in predictions])
         moved = np.count_nonzero(effects["change"])
-        row([name, target, f"{level / usual:.2f}", moved, *(f"{own:.3f}" for own in errors[-1])])
-    row(["Mean", "", "", "", *(f"{own:.3f}" for own in np.mean(errors, axis=0))])
+        row(
+            [name, target, f"{level / usual:.2f}", moved, *(f"{error:.3f}" for error in errors[-1])]
+        )
+    row(["Mean", "", "", "", *(f"{error:.3f}" for error in np.mean(errors, axis=0))])
 
 
 def sherlock(data_dir: Path) -> None:
-    """A circular shift keeps the labels' own rhythm, and breaks their tie to the film."""
+    """A circular shift keeps the labels' autocorrelation, and makes them unrelated to the film."""
     heading(
         "Sherlock, a subject at a time: changes() at q < 0.05",
         *("Labels", "Block length", "Runs", "With any change", "Changes a run"),
         *("With any untested difference", "Untested differences a run"),
     )
-    subjects = [own for _, own in sherlock_table(data_dir).groupby("subject")]
+    subjects = [scans for _, scans in sherlock_table(data_dir).groupby("subject")]
     for block_length in (BLOCK_LENGTH, 1):
         for labels, shifts in (("true", [0]), ("shifted", SHIFTS)):
             counts = np.array(
-                [_counts(own, shift, block_length) for own in subjects for shift in shifts]
+                [_counts(scans, shift, block_length) for scans in subjects for shift in shifts]
             )
             cells = [
                 cell
-                for own in counts.T
-                for cell in (f"{(own > 0).sum()} ({(own > 0).mean():.0%})", f"{own.mean():.2f}")
+                for runs in counts.T
+                for cell in (f"{(runs > 0).sum()} ({(runs > 0).mean():.0%})", f"{runs.mean():.2f}")
             ]
             row([labels, block_length, len(counts), *cells])
 

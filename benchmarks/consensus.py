@@ -41,8 +41,8 @@ def errors(name: str, rows: int, replicate: int, resamples: int) -> list[tuple[i
     true = np.triu(truth | truth.T)
     joined = [np.triu(graph | graph.T) for graph in graphs]
     return [
-        (shd(graph, truth), (true & ~own).sum(), (own & ~true).sum())
-        for graph, own in zip(graphs, joined, strict=True)
+        (shd(graph, truth), (true & ~found).sum(), (found & ~true).sum())
+        for graph, found in zip(graphs, joined, strict=True)
     ]
 
 
@@ -50,10 +50,10 @@ def compare(names: list[str], rows: int, replicates: int, resamples: int) -> Non
     heading(f"{rows:,} rows an experiment: mean SHD (missed, false edges)", "Network", *GRAPHS)
     total = np.zeros(len(GRAPHS))
     for name in names:
-        means = np.mean([errors(name, rows, own, resamples) for own in range(replicates)], axis=0)
-        row([name, *("{:.1f} ({:.0f}, {:.0f})".format(*own) for own in means)])
+        means = np.mean([errors(name, rows, run, resamples) for run in range(replicates)], axis=0)
+        row([name, *("{:.1f} ({:.0f}, {:.0f})".format(*mean) for mean in means)])
         total += means[:, 0]
-    row(["Sum, over S-Merging's", *(f"{own / total[1]:.2f}" for own in total)])
+    row(["Sum, over S-Merging's", *(f"{shd_sum / total[1]:.2f}" for shd_sum in total)])
 
 
 if __name__ == "__main__":

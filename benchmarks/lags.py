@@ -36,23 +36,23 @@ def autoregression(
             tail, head = rng.permutation(pair) if lag else order[pair]
             slopes[lag, tail, head] = rng.uniform(0.1, 0.5) * rng.choice([-1, 1])
         companion = np.eye(variables * lags, k=variables)
-        companion[:, :variables] = np.vstack(slopes[1:] @ _settling(slopes))
+        companion[:, :variables] = np.vstack(slopes[1:] @ _total_effects(slopes))
         if abs(np.linalg.eigvals(companion)).max() < 0.95:
             return slopes
 
 
 def simulate(slopes: np.ndarray, steps: int, rng: np.random.Generator) -> np.ndarray:
-    """Standardised rows, so that variances give no order away."""
-    lags, variables, settling = len(slopes) - 1, len(slopes[0]), _settling(slopes)
+    """Standardised rows, so that variances don't reveal the causal order."""
+    lags, variables, effects = len(slopes) - 1, len(slopes[0]), _total_effects(slopes)
     rows = rng.normal(size=(BURN_IN + steps, variables)) * rng.uniform(0.5, 2, variables) ** 0.5
     for step in range(lags, len(rows)):
         past = np.einsum("la,lab->b", rows[step - lags : step][::-1], slopes[1:])
-        rows[step] = (rows[step] + past) @ settling
+        rows[step] = (rows[step] + past) @ effects
     rows = rows[BURN_IN:]
     return (rows - rows.mean(axis=0)) / rows.std(axis=0)
 
 
-def _settling(slopes: np.ndarray) -> np.ndarray:
+def _total_effects(slopes: np.ndarray) -> np.ndarray:
     return np.linalg.inv(np.eye(len(slopes[0])) - slopes[0])
 
 
@@ -71,8 +71,8 @@ def pcmci_plus(rows: np.ndarray, lags: int, level: float = 0.01) -> np.ndarray:
 
 
 def f1(graph: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
-    """Of arcs, where an undirected edge is wrong, and of adjacencies. Own lags are left out."""
-    graph, truth = (own & ~np.eye(len(own[0]), dtype=bool) for own in (graph, truth))
+    """Of arcs, where an undirected edge is wrong, and of adjacencies. Self-lags are left out."""
+    graph, truth = (arcs & ~np.eye(len(arcs[0]), dtype=bool) for arcs in (graph, truth))
     arcs, edges = graph.copy(), graph.copy()
     arcs[0], edges[0] = graph[0] & ~graph[0].T, graph[0] | graph[0].T
     total = edges[0].sum() / 2 + edges[1:].sum() + truth.sum()
@@ -99,13 +99,13 @@ def main() -> None:
                     seconds, graph = timed(partial(learner, rows, lags), time.process_time)
                     runs[seed, position] = *f1(graph, slopes != 0), seconds
             means = runs.mean(axis=0)
-            own, theirs = means[:2, 2]
+            our_time, their_time = means[:2, 2]
             *scores, other = (f"{arcs:.2f} ({edges:.2f})" for arcs, edges, _ in means)
             row(
                 [
                     *(f"{variables} × {steps:,}", lags, f"{within:.0%}", tables),
                     *(*scores, f"{other} at {level}"),
-                    *(f"{own:.3f}", f"{theirs:.2f}", f"{theirs / own:.0f}"),
+                    *(f"{our_time:.3f}", f"{their_time:.2f}", f"{their_time / our_time:.0f}"),
                 ]
             )
 

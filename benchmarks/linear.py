@@ -1,4 +1,4 @@
-"""Random linear Gaussian networks, and tables from them that give no order away."""
+"""Random linear Gaussian networks, and standardised tables drawn from them."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,7 +15,7 @@ from multibn.networks.regressions import LinearGaussian
 def linear_network(
     variables: int, degree: float, rng: np.random.Generator, slopes: tuple = (0.25, 1)
 ) -> Network:
-    """Each pair is joined with one chance, in a random order, at a slope of either sign."""
+    """An Erdős–Rényi graph, directed along a random order, with slopes of either sign."""
     order = rng.permutation(variables)
     dag = np.triu(rng.random((variables,) * 2) < degree / (variables - 1), 1)[np.ix_(order, order)]
     mechanisms = [

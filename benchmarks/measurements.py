@@ -1,4 +1,4 @@
-"""Measurements: speed beside FLOP, a screen, hidden targets and gaps. Run it on one BLAS thread."""
+"""Speed beside FLOP, a screen, hidden targets and missing values. Run it on one BLAS thread."""
 
 import resource
 import sys
@@ -90,11 +90,11 @@ def hidden_targets() -> None:
         "Runs with a false target",
     )
     changes = {
-        "mean, by its noise's SD": lambda own: {"intercept": own.deviation},
-        "noise, doubled": lambda own: {"deviation": 2 * own.deviation},
-        "slopes, doubled": lambda own: {"slopes": 2 * own.slopes},
-        "slopes, reversed": lambda own: {"slopes": -own.slopes},
-        "none": lambda own: {},
+        "mean, by its noise's SD": lambda mechanism: {"intercept": mechanism.deviation},
+        "noise, doubled": lambda mechanism: {"deviation": 2 * mechanism.deviation},
+        "slopes, doubled": lambda mechanism: {"slopes": 2 * mechanism.slopes},
+        "slopes, reversed": lambda mechanism: {"slopes": -mechanism.slopes},
+        "none": lambda mechanism: {},
     }
     for name, change in changes.items():
         first, false = [], []
@@ -103,18 +103,20 @@ def hidden_targets() -> None:
             source = linear_network(20, 3, rng)
             able = np.flatnonzero(source.dag.any(axis=0) | ("slopes" not in name))
             treated = {
-                source.variables[own]: changed(source, own, **change(source.mechanisms[own]))
-                for own in rng.choice(able, 5, replace=False)
+                source.variables[target]: changed(
+                    source, target, **change(source.mechanisms[target])
+                )
+                for target in rng.choice(able, 5, replace=False)
             }
             data = multibn.read(table({"control": source, **treated}, 300, rng), context="context")
             found = multibn.learn(data, find_targets=True, reference="control").targets()
             true = found["context"] == "context=" + found["variable"]
             first.append(true[~found["context"].duplicated()].sum() / 5)
             false.append(len(found) > (true.sum() if name != "none" else 0))
-        row([name, f"{np.mean(first):.0%}" * (name != "none"), f"{np.mean(false):.0%}"])
+        row([name, "" if name == "none" else f"{np.mean(first):.0%}", f"{np.mean(false):.0%}"])
 
 
-def gaps() -> None:
+def missing_values() -> None:
     heading(
         "1,000 rows: mean SHD of 8 tables",
         "Network",
@@ -133,11 +135,11 @@ def gaps() -> None:
                 rng = np.random.default_rng(seed)
                 frame = frame_of(source.variables, source.states, source.sample(1000, rng))
                 frames = frame, frame.mask(rng.random(frame.shape) < 0.1), frame[:600]
-                runs.append([distance(graph_of(learn(own, method)), source) for own in frames])
+                runs.append([distance(graph_of(learn(rows, method)), source) for rows in frames])
             row([name, method, source.dag.sum(), *np.mean(runs, axis=0).round(1)])
 
 
 if __name__ == "__main__":
-    for benchmark in (screen, speed, hidden_targets, gaps):
+    for benchmark in (screen, speed, hidden_targets, missing_values):
         if benchmark.__name__ in (sys.argv[1:] or [benchmark.__name__]):
             benchmark()

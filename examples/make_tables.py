@@ -45,12 +45,12 @@ TASKS = {"rest": AT_REST, "story": [*AT_REST, ("auditory", "temporal", 0)]}
 
 def follower_network(variables: list[str], arcs: Arcs, states: list[str], pull: float) -> Network:
     """A variable copies one of its parents with probability `pull`, and is otherwise uniform."""
-    parents = [tuple(sorted(variables.index(a) for a, b in arcs if b == own)) for own in variables]
     tables = []
-    for own in parents:
-        votes = np.eye(len(states))[np.indices((len(states),) * len(own))]
-        copied = votes.mean(axis=0) if own else np.full(len(states), 1 / len(states))
-        tables.append(ProbabilityTable.full(own, pull * copied + (1 - pull) / len(states)))
+    for child in variables:
+        parents = tuple(sorted(variables.index(a) for a, b in arcs if b == child))
+        votes = np.eye(len(states))[np.indices((len(states),) * len(parents))]
+        copied = votes.mean(axis=0) if parents else np.full(len(states), 1 / len(states))
+        tables.append(ProbabilityTable.full(parents, pull * copied + (1 - pull) / len(states)))
     return Network("example", variables, dict.fromkeys(variables, states), tables)
 
 
@@ -114,7 +114,7 @@ def plates(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
 
 
 def scan_arcs(speech: int, music: int) -> Arcs:
-    return ALWAYS + WITH_SPEECH * speech + WITH_MUSIC * music
+    return ALWAYS + (WITH_SPEECH if speech else []) + (WITH_MUSIC if music else [])
 
 
 def scans(rng: np.random.Generator) -> pd.DataFrame:
@@ -135,7 +135,7 @@ def scans(rng: np.random.Generator) -> pd.DataFrame:
 
 
 def subjects(rng: np.random.Generator) -> pd.DataFrame:
-    """Eight subjects, each with a level and scale of its own, rest and hear a story in turns."""
+    """Eight subjects, each with a different level and scale, rest and hear a story in turns."""
     tasks, tables = np.repeat([*TASKS, *TASKS], 40), []
     for subject in range(1, 9):
         signal = pd.DataFrame(rng.gamma(4, size=(len(tasks), 5)) / 2 - 2, columns=REGIONS)
