@@ -11,6 +11,16 @@ pytest_plugins = ["learned_examples", "table_examples"]
 ROOT = Path(__file__).parents[1]
 
 
+def pytest_configure(config):
+    """Keep xdist from sorting files by their number of tests, which puts the slowest last."""
+    config.option.loadscopereorder = False
+
+
+def pytest_collection_modifyitems(items):
+    """Run the workflow's long tests first, so that short ones can even out the workers' loads."""
+    items.sort(key=lambda item: not item.path.is_relative_to(ROOT / "tests/workflow"))
+
+
 @pytest.fixture(scope="session")
 def root():
     """The checkout."""

@@ -80,7 +80,17 @@ class Workflow:
 
 @pytest.fixture(scope="session")
 def new_workflow(root, tmp_path_factory):
-    return lambda: Workflow(root, tmp_path_factory.mktemp("workflow"))
+    """Unless it `compiles`, a workflow skips the jobs that only fill the shared kernel cache."""
+
+    def new(compiles=False):
+        workflow = Workflow(root, tmp_path_factory.mktemp("workflow"))
+        if not compiles:
+            (workflow.results / "kernels").mkdir(parents=True)
+            for study in ("interventions", "contexts"):
+                (workflow.results / f"kernels/{study}.compiled").touch()
+        return workflow
+
+    return new
 
 
 @pytest.fixture

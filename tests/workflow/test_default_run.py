@@ -20,7 +20,7 @@ TABLES = [f"results/tables/{name}.csv" for name in ("interventions", "contexts")
 
 @pytest.fixture(scope="module")
 def finished(new_workflow):
-    workflow = new_workflow()
+    workflow = new_workflow(compiles=True)
     workflow.run(cores=8)
     return workflow
 

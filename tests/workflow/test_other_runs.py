@@ -12,7 +12,7 @@ def guess(data, *, seed, arcs):
 
 
 def test_a_bad_config_stops_the_run_with_one_line(new_workflow):
-    workflow = new_workflow()
+    workflow = new_workflow(compiles=True)
     output = workflow.run("--config", "contexts={replicats: 2}", succeeds=False)
     message = "Error in the config: unknown key 'contexts.replicats': did you mean 'replicates'?"
     assert output.splitlines()[-1] == message

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from difflib import get_close_matches
-from functools import reduce
+from functools import cache, reduce
 from operator import getitem
 from pathlib import Path
 from typing import Any
@@ -77,6 +77,7 @@ def check_config(config: dict[str, Any], schemas: Path) -> None:
                 _check_networks([studies[section]])
 
 
+@cache
 def _load_validator(folder: Path) -> Any:
     schemas = {
         path.name: yaml.safe_load(path.read_text(encoding="utf-8"))

@@ -1,5 +1,6 @@
 """What the workflow's scripts have in common."""
 
+import gc
 import os
 import sys
 import traceback
@@ -32,3 +33,4 @@ def logged(job: Any) -> Iterator[Any]:
             traceback.print_exc()
             sys.exit(1)
         print("Wrote", *job.output)
+    gc.freeze()  # The process ends here, and need not search its libraries' objects for garbage.
