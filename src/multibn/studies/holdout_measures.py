@@ -18,19 +18,19 @@ def holdout_measures(
 ) -> Iterator[dict[str, Any]]:
     """A row for each context that has test rows, with both holdout measures summed over them.
 
-    `accuracy` is the percentage of them that the context's own network makes likeliest, among the
-    contexts with training rows. One network for all contexts has none.
+    `accuracy` is the percentage of those rows that are likelier under this context's network than
+    under that of any other context with training rows. It is NaN for a shared graph.
     """
     networks = learned.fitter(train, options.seed, options.ess).networks()
-    rivals = np.flatnonzero(train.sizes)
+    candidates = np.flatnonzero(train.sizes)
     for context in np.flatnonzero(test.sizes).tolist():
         name, rows = train.contexts[context], test.block(context)
-        listens = [variable not in train.targets[name] for variable in train.variables]
-        dag = learned.graphs.in_context(context).dag & listens
+        not_targeted = [variable not in train.targets[name] for variable in train.variables]
+        dag = learned.graphs.in_context(context).dag & not_targeted
         accuracy = np.nan
         if not learned.graphs.shared:
-            logs = [networks[train.contexts[rival]].log_likelihood(rows) for rival in rivals]
-            accuracy = 100 * float(np.mean(rivals[np.argmax(logs, axis=0)] == context))
+            logs = [networks[train.contexts[other]].log_likelihood(rows) for other in candidates]
+            accuracy = 100 * float(np.mean(candidates[np.argmax(logs, axis=0)] == context))
         yield {
             "context": name,
             "test_samples": rows.shape[1],

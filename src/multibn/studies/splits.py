@@ -33,7 +33,7 @@ def read_test_rows(train: Dataset, table: Tables, reading: Reading) -> Dataset:
 
 
 def hold_out(table: Tables, share: float, reading: Reading) -> tuple[Dataset, Dataset]:
-    """Split off whole series, or the last rows of each, so that neighbours in time don't leak."""
+    """Hold out whole series, or the last rows of each, since rows close in time are dependent."""
     data = read(table, **reading)
     if not (held := data.units.holdout(share)).any():
         whole = "context" if data.series is None else "series"
@@ -51,7 +51,7 @@ def random_half(data: Dataset, rng: np.random.Generator) -> Dataset:
 
 
 def _ranked_as_training(data: Dataset, training: Bools) -> Dataset:
-    """Ranks keep the order of the values, so they can be taken again among the training rows."""
+    """Redo the rank transform from the training rows alone, so that test rows don't shape it."""
     values, ranks = data.values.copy(), dict(data.schema.ranks)
     for name, (knots, _) in data.schema.ranks.items():
         # A variable's past is on the scale of its present.
@@ -67,11 +67,11 @@ def _ranked_as_training(data: Dataset, training: Bools) -> Dataset:
 def _training_cuts(
     data: Dataset, training: Bools, table: Tables, reading: Reading
 ) -> dict[str, Any]:
-    """The user's own cuts, and quantiles of the training rows for the rest."""
+    """The cut points that the user gave, and quantiles of the training rows for the rest."""
     options, schema = parse_options(reading), data.schema
-    cuts = {match_name(name, schema.cuts, "--cuts"): own for name, own in options.cuts.items()}
+    cuts = {match_name(name, schema.cuts, "--cuts"): at for name, at in options.cuts.items()}
     binned = sorted(schema.cuts.keys() - cuts.keys() - schema.past.keys())
-    # The same rows in the same order, with the numbers that the bins were cut from.
+    # Read the same rows in the same order again, as numbers and not as bins.
     uncut = replace(
         options,
         continuous=[*options.continuous, *binned],

@@ -33,15 +33,15 @@ def measure_families(
     """Average each measure over all contexts or, in the scarce design, take the scarce one's."""
     from multibn.stats.local_score import graph_score
 
-    for train, held, by_method in zip(training, test, found, strict=True):
+    for train, holdout, by_method in zip(training, test, found, strict=True):
         last = len(train.data.contexts) - 1
         measured = [last] if design == "scarce" else range(last + 1)
-        likelihood = _by_family(train.data, held.data, ess)
+        likelihood = _by_family(train.data, holdout.data, ess)
         for method, learned in by_method.items():
             dags = {context: learned.graphs.in_context(context).dag for context in measured}
             values: dict[str, Sequence[float]] = {
                 "holdout_score": [
-                    graph_score(held.data, context, dag, score=score, ess=ess)
+                    graph_score(holdout.data, context, dag, score=score, ess=ess)
                     for context, dag in dags.items()
                 ],
                 "holdout_loglik": [
@@ -62,7 +62,7 @@ def measure_families(
 
 
 def _by_family(train: Dataset, test: Dataset, ess: float) -> Callable[[int, Bools, bool], float]:
-    """A context's test log-likelihood under a DAG, kept by family because methods share most."""
+    """A context's test log-likelihood under a DAG, cached by family, as methods share most."""
 
     alone = np.eye(len(train.contexts))
 
@@ -77,5 +77,6 @@ def _by_family(train: Dataset, test: Dataset, ess: float) -> Callable[[int, Bool
         return float(table.log_probability(rows[child], rows).sum())
 
     return lambda context, dag, pooled: sum(
-        term(context, pooled, child, *own.nonzero()[0].tolist()) for child, own in enumerate(dag.T)
+        term(context, pooled, child, *np.flatnonzero(dag[:, child]).tolist())
+        for child in range(len(dag))
     )

@@ -22,7 +22,7 @@ from multibn.tables.opening import Source, read_cells
 
 Settings = Mapping[str, Any]
 
-# Each is a method and its parameter sharing. The paper's four have none.
+# Each is a method and its parameter sharing. The paper's four share no parameters.
 LEARNERS: dict[str, tuple[str, float | str]] = {
     "independent": ("independent", 0),
     "global": ("global", 0),
@@ -95,9 +95,8 @@ def _measure_half(
     half = random_half(train, rng)
     available = dict(zip(train.contexts, train.sizes, strict=True))
     # A guess among the contexts that have a network is right this often, in percent.
-    chance = dict(
-        zip(half.contexts, 100 * (half.sizes > 0) / np.count_nonzero(half.sizes), strict=True)
-    )
+    guessed = 100 * (half.sizes > 0) / np.count_nonzero(half.sizes)
+    chance = dict(zip(half.contexts, guessed, strict=True))
     for name, learned in _learn_all(half, options):
         for row in holdout_measures(half, learned, test, options):
             context = row["context"]

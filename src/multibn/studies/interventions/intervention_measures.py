@@ -20,8 +20,8 @@ def measure_experiments(
     for sample, by_method in zip(samples, found, strict=True):
         data, dag = sample.data, sample.truth[0]
         targets = [
-            [data.variables.index(name) for name in data.targets[own] | data.soft_targets[own]]
-            for own in data.contexts
+            [*map(data.variables.index, data.targets[context] | data.soft_targets[context])]
+            for context in data.contexts
         ]
         truth, interventional_truth = essential_graph(dag), essential_graph(dag, targets)
         for method, learned in by_method.items():

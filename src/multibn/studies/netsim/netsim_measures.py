@@ -23,7 +23,7 @@ COLUMNS = ["simulation", "design", "subjects", "group", "method", *MEASURES, "sk
 
 
 def read_scans(table: pd.DataFrame, context: str | None = None) -> Dataset:
-    """What every method gets: each subject a series, on one scale."""
+    """Read each subject's volumes as a time series, standardised within the subject."""
     return read(table, context=context, series="subject", time="volume", scale_within="subject")
 
 
@@ -61,7 +61,7 @@ def _measure(data: Dataset, entry: Entry, truth: Bools) -> dict[str, float]:
     directed = orient_by_skew(data, learned, options)
     of_graph = directed_f1, adjacency_f1, false_adjacencies, missed_adjacencies
     values = [
-        [directed_f1(turned, truth), *(measure(graph, truth) for measure in of_graph)]
-        for graph, turned in zip(learned.graphs.matrices, directed.graphs.matrices, strict=True)
+        [directed_f1(by_skew, truth), *(measure(graph, truth) for measure in of_graph)]
+        for graph, by_skew in zip(learned.graphs.matrices, directed.graphs.matrices, strict=True)
     ]
     return dict(zip(MEASURES, np.mean(values, axis=0).round(6).tolist(), strict=True))

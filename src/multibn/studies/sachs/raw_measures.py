@@ -30,7 +30,7 @@ def read_raw(table: str | Path, files: int) -> Dataset:
 def measure_raw(
     table: str | Path, entries: Sequence[Entry], skipped: Mapping[str, str]
 ) -> Iterator[Row]:
-    """On the paper's files, and then on all. `skipped` has the package that a label lacks."""
+    """Measure on the paper's files, and then on all. `skipped` maps labels to absent packages."""
     for files in (PAPER_FILES, len(WORKBOOKS)):
         data = read_raw(table, files)
         for entry in entries:
@@ -45,5 +45,5 @@ def measure_raw(
 
 
 def found_targets(table: str | Path, seed: int) -> pd.DataFrame:
-    """What the default method finds that each of the paper's treatments changed."""
+    """The targets that the default method finds for each of the paper's treatments."""
     return learn(read_raw(table, PAPER_FILES), seed=seed).targets()

@@ -25,7 +25,7 @@ USE_OF_TARGETS = {
     "order-search": "score",
     "empty": "cannot use them",
 }
-# Those that test or score across experiments, and direct no edge by the targets unless helped.
+# These methods pool experiments, but direct edges by the targets only when given indicators.
 WITH_INDICATORS = {
     "naive-merging": "indicators",
     "s-merging": "pools and indicators",
@@ -36,23 +36,20 @@ WITH_INDICATORS = {
 def learn_sachs(table: str | Path, settings: Mapping[str, Any], seed: int) -> dict[str, Bools]:
     """Each method's graph, and those of its variants, which are named "method, variant"."""
     data = read(table, context="block", targets="target")
-    graphs = {}
+    graphs, options = {}, Options(seed=seed)
     for method in settings["methods"]:
-        learned = run(data, method, Options(seed=seed))
+        learned = run(data, method, options)
         if not learned.graphs.shared and method != EMPTY.name:
             raise InputError(f"sachs.methods: {method} must learn one graph for all experiments")
         graphs[method] = learned.graphs[0].matrix
         if method in WITH_INDICATORS:
-            graphs[f"{method}, indicators"] = learn_with_indicators(
-                data, method, Options(seed=seed)
-            )
+            graphs[f"{method}, indicators"] = learn_with_indicators(data, method, options)
         if method == "order-search" and settings["bootstrap"]:
             learned = run(data, method, Options(seed=seed, bootstrap=settings["bootstrap"]))
             assert learned.confidence is not None
-            sure = learned.confidence.adjacency[0] >= settings["confidence"]
-            graphs[f"{method}, confidence {settings['confidence']}"] = (
-                learned.graphs[0].matrix & sure
-            )
+            kept = learned.confidence.adjacency[0] >= settings["confidence"]
+            confident = learned.graphs[0].matrix & kept
+            graphs[f"{method}, confidence {settings['confidence']}"] = confident
     return graphs
 
 
@@ -65,7 +62,7 @@ def measure_sachs(graphs: Mapping[str, Bools]) -> pd.DataFrame:
 
 
 def count_arcs(graph: Bools, dag: Bools) -> dict[str, int]:
-    """What became of each of the DAG's arcs in the graph, and how many edges the graph adds."""
+    """Count the DAG's arcs that the graph finds, reverses or misses, and the edges that it adds."""
     forward, backward = graph[dag], graph.T[dag]
     return {
         "right_direction": int(np.sum(forward & ~backward)),
@@ -78,6 +75,6 @@ def count_arcs(graph: Bools, dag: Bools) -> dict[str, int]:
 
 
 def _use(name: str) -> str:
-    """Someone else's learner is given the targets, and may do anything with them."""
+    """How a method uses the targets. Of a plug-in we know only that it is given them."""
     method, _, variant = name.partition(", ")
     return (WITH_INDICATORS if variant == "indicators" else USE_OF_TARGETS).get(method, "given")

@@ -14,8 +14,8 @@ from multibn.learners.methods import run
 from multibn.learners.options import Options
 
 FINISHED, TIMED_OUT, FAILED = "finished", "timed out", "failed"
-PATIENCE = 10
-"""A run that waits and uses no CPU is stopped after this many time limits on the clock."""
+WALL_CLOCK_FACTOR = 10
+"""A run that uses no CPU is stopped when the elapsed time is this many times its limit."""
 
 
 def run_timed(data: Dataset, method: str, options: Options) -> Learned:
@@ -26,21 +26,20 @@ def run_timed(data: Dataset, method: str, options: Options) -> Learned:
 
 
 def run_limited(data: Dataset, method: str, options: Options, limit: float) -> Learned:
-    """Run in a process of its own, which a timer can stop even inside compiled code.
+    """Run in a separate process, which a timer can stop even inside compiled code.
 
     A run that is stopped or fails has no graphs, a `status`, and the reason as its warning.
     """
 
     def work(pipe: Connection) -> None:
-        gc.freeze()  # Or the run pays for collecting, and so copying, every library's objects.
+        gc.freeze()  # Otherwise the run's time includes collecting the parent's objects.
         signal.setitimer(signal.ITIMER_PROF, limit)
-        signal.setitimer(signal.ITIMER_REAL, PATIENCE * limit)
+        signal.setitimer(signal.ITIMER_REAL, WALL_CLOCK_FACTOR * limit)
         try:
             learned = run_timed(data, method, options)
         except Exception as error:
-            learned = _unfinished(
-                data, FAILED, f"{type(error).__name__}: {error}", time.process_time()
-            )
+            reason = f"{type(error).__name__}: {error}"
+            learned = _unfinished(data, FAILED, reason, time.process_time())
         for timer in (signal.ITIMER_PROF, signal.ITIMER_REAL):
             signal.setitimer(timer, 0)
         pipe.send(learned)
