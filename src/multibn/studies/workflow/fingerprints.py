@@ -14,7 +14,7 @@ SAMPLING_CODE = (
     "studies/interventions/random_networks.py",
 )
 LEARNING_CODE = (
-    *("stats", "search", "learners", "studies/workflow/batches.py"),
+    *("data", "stats", "search", "learners", "studies/workflow/batches.py"),
     *("studies/workflow/entries.py", "studies/workflow/timed_runs.py"),
     *("studies/contexts/context_measures.py", "studies/interventions/intervention_measures.py"),
 )
