@@ -31,7 +31,7 @@ TESTS = {
 WITHOUT_CONSTANTS = _COUNTS + "constants:without_constants"
 """What keeps BDeu from joining variables that are constant in a source."""
 
-SURCHARGED, DEFLATED = _COUNTS + "deflation:Surcharged", _COUNTS + "deflation:Deflated"
+SURCHARGED, DEFLATED = _COUNTS + "deflation:Surcharged", _COUNTS + "deflation:deflate"
 """What wraps any score, and any test, of a discrete table whose rows are a time series."""
 
 

@@ -6,7 +6,7 @@ from typing import Protocol
 from multibn.arrays import Bools, Floats, Ints
 from multibn.data.dataset import Dataset
 from multibn.data.dependence import inflation
-from multibn.jit import entry, inline
+from multibn.jit import Handle, entry, inline, virtual
 from multibn.stats.catalogue import DEFLATED, TESTS, find
 from multibn.stats.pools import Pools
 
@@ -23,11 +23,13 @@ class IndependenceTest(Protocol):
     def outcomes(self) -> Floats:
         """(3, pools): each pool's statistic, df and p-value in the last test at level 0."""
 
+    @virtual
     def p_value(self, x: int, y: int, given: Ints, level: float) -> float:
-        """Compiled. Holm's p-value over the pools. It may be 0 in place of any up to `level`."""
+        """Holm's p-value over the pools. It may be 0 in place of any up to `level`."""
 
+    @virtual
     def association(self, x: int, y: int) -> float:
-        """Compiled. Once the pair has been tested given nothing, how strongly it depends.
+        """Once the pair has been tested given nothing, how strongly it depends.
 
         This only decides which conditioning sets are tried first.
         """
@@ -39,15 +41,25 @@ class IndependenceTest(Protocol):
         """Warnings about the tests that left these pairs adjacent."""
 
 
+class IndependenceHandle(Handle):
+    """Any test, as a search or a wrapping test holds it, so that each is compiled only once."""
+
+    interface = IndependenceTest
+
+
 def new_test(name: str, data: Dataset, pools: Pools, df: str) -> IndependenceTest:
     test = find(TESTS, "--test", name, data.is_discrete)(data, pools, df)
     if not data.is_discrete or (factors := inflation(data, data.offsets[-1] / len(pools))) is None:
         return test
-    return resolve_name(DEFLATED)(test, factors, test.outcomes.copy())
+    return resolve_name(DEFLATED)(test, factors)
+
+
+def exact_p_value(test: IndependenceTest, x: int, y: int, given: Ints) -> float:
+    return _exact_p_value(IndependenceHandle.of(test), x, y, given)
 
 
 @entry
-def exact_p_value(test: IndependenceTest, x: int, y: int, given: Ints) -> float:
+def _exact_p_value(test: IndependenceTest, x: int, y: int, given: Ints) -> float:
     return test.p_value(x, y, given, 0.0)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from multibn.arrays import Bools, Floats, Ints
 from multibn.data.dataset import Dataset, is_constant
 from multibn.data.dependence import inflation
-from multibn.jit import entry, inner
+from multibn.jit import Handle, entry, inner, virtual
 from multibn.stats.catalogue import SCORES, SURCHARGED, WITHOUT_CONSTANTS, find
 from multibn.stats.sources import Source, source_of
 
@@ -24,17 +24,26 @@ class LocalScore(Protocol):
     def sizes(self) -> Ints:
         """The number of rows in each source."""
 
+    @virtual
     def add_scores(self, source: int, family: Ints, others: Ints, out: Floats) -> None:
-        """Compiled. Score the child `family[-1]` given the variables before it, in any order.
+        """Score the child `family[-1]` given the variables before it, which are in any order.
 
-        Add that to `out[child]`, and for each x of `others`, which ascend, add to `out[x]` the
-        score with x as one more parent. A source without rows adds nothing.
+        Add that to `out[child]`. For each x of `others`, which ascend, add to `out[x]` the score
+        with x as one more parent. A source without rows adds nothing.
         """
 
+    @virtual
     def add_removals(self, source: int, family: Ints, out: Floats) -> None:
-        """Compiled. Add to `out[x]` the score without x, for each parent x. `out[child]` is spoilt.
+        """For each parent x, add to `out[x]` the score without x. `out[child]` is overwritten.
 
-        `remove_each` does it, unless the score knows a quicker way.
+        `remove_each` does this for any score.
+        """
+
+    @virtual
+    def exclude(self, source: int, parts: Ints) -> int:
+        """Return a source that is this one without the parts, which are sources inside it.
+
+        It lasts until the next call. Only the search for targets needs this method.
         """
 
     def fork(self, member: int = 0, team: int = 1) -> "LocalScore":
@@ -42,6 +51,19 @@ class LocalScore(Protocol):
 
         The members of a `team` ask the same questions at about the same time, and may divide them.
         """
+
+
+class ScoreHandle(Handle):
+    """Any score, as a search or a wrapping score holds it, so that each is compiled only once."""
+
+    interface = LocalScore
+
+    @property
+    def sizes(self) -> Ints:
+        return self.target.sizes
+
+    def fork(self, member: int = 0, team: int = 1) -> "ScoreHandle":
+        return self.of(self.target.fork(member, team))
 
 
 @inner
@@ -76,11 +98,16 @@ def new_score(
     rows = data.offsets[-1] if settings.shared else data.sizes.max()
     if not data.is_discrete or (factors := inflation(data, rows)) is None:
         return score
-    return resolve_name(SURCHARGED)(score, data.cardinalities, factors - 1, float(np.log(rows)) / 2)
+    price = float(np.log(rows)) / 2
+    return resolve_name(SURCHARGED)(ScoreHandle.of(score), data.cardinalities, factors - 1, price)
+
+
+def add_scores(score: LocalScore, source: int, family: Ints, others: Ints, out: Floats) -> None:
+    _add_scores(ScoreHandle.of(score), source, family, others, out)
 
 
 @entry
-def add_scores(score: LocalScore, source: int, family: Ints, others: Ints, out: Floats) -> None:
+def _add_scores(score: LocalScore, source: int, family: Ints, others: Ints, out: Floats) -> None:
     score.add_scores(source, family, others, out)
 
 
@@ -92,7 +119,7 @@ def family_score(score: LocalScore, source: int, family: Ints, variables: int) -
 
 def dag_score(score: LocalScore, source: int, dag: Bools) -> float:
     buffers = np.empty(len(dag), dtype=np.int64), np.zeros(len(dag))
-    return _sum_families(score, source, np.ascontiguousarray(dag), *buffers)
+    return _sum_families(ScoreHandle.of(score), source, np.ascontiguousarray(dag), *buffers)
 
 
 @entry

@@ -11,29 +11,19 @@ Invariants:
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from multibn.arrays import Floats, Ints
 from multibn.jit import entry, inline, inner
-from multibn.stats.local_score import LocalScore, remove_each
-
-
-class Divisible(LocalScore, Protocol):
-    def exclude(self, source: int, parts: Ints) -> int:
-        """Compiled. A source that is this one without the parts, which are sources inside it.
-
-        It lasts until the next call.
-        """
-
-    def fork(self, member: int = 0, team: int = 1) -> "Divisible": ...
+from multibn.stats.local_score import LocalScore, ScoreHandle, remove_each
 
 
 class Splitting(NamedTuple):
     """Its source s is the source `pools[s]` of `whole`, from which its parts may be moved out."""
 
-    whole: Divisible
+    whole: Any  # A ScoreHandle.
     pools: Ints  # (sources,)
     part_starts: Ints  # (sources + 1,): s has the parts parts[part_starts[s]:part_starts[s + 1]].
     parts: Ints
@@ -122,12 +112,12 @@ class Splitting(NamedTuple):
 
 
 def new_splitting(
-    whole: Divisible, pools: Sequence[tuple[int, Sequence[int]]], cost: float, variables: int
+    whole: LocalScore, pools: Sequence[tuple[int, Sequence[int]]], cost: float, variables: int
 ) -> Splitting:
     """`pools` holds, for each new source, a source of `whole` and its parts."""
     counts = [len(parts) for _, parts in pools]
     return Splitting(
-        whole,
+        ScoreHandle.of(whole),
         np.array([pool for pool, _ in pools], dtype=np.int64),
         np.cumsum([0, *counts]),
         np.array([part for _, parts in pools for part in parts], dtype=np.int64),

@@ -10,7 +10,7 @@ from multibn.graphs.metagraph import Link, components
 from multibn.search.climbing import potts
 from multibn.search.climbing.moves import climb, new_climb
 from multibn.search.knowledge import Knowledge
-from multibn.stats.local_score import LocalScore
+from multibn.stats.local_score import LocalScore, ScoreHandle
 from multibn.watch import Watch, in_threads
 
 MOST_EXACT_CONTEXTS = 10
@@ -61,10 +61,11 @@ def search_jointly(
 ) -> Bools:
     """A DAG for each of the score's sources, which are the contexts."""
     dags = np.zeros((len(score.sizes), *knowledge.required.shape), dtype=bool)
+    handle = ScoreHandle.of(score)
     alone, pulse = potts.new_potts(1, [], potts.EXACT), watch.pulse()
 
     def search(sources: Ints, problem: potts.Potts) -> Bools:
-        state = new_climb(score, sources, knowledge, pulse)
+        state = new_climb(handle, sources, knowledge, pulse)
         climb(state, problem)
         return state.arcs
 

@@ -96,7 +96,8 @@ def climb(state: Climb, potts: Potts) -> None:
 def _rescore(state: Climb, dag: int, child: int) -> None:
     """Bring the child's toggles up to date."""
     arcs, toggles = state.arcs[dag], state.toggles[dag, child]
-    (required, allowed, max_parents), family, others = state.knowledge, state.work[0], state.work[1]
+    required, allowed = state.knowledge.required, state.knowledge.allowed
+    max_parents, family, others = state.knowledge.max_parents, state.work[0], state.work[1]
     parents = candidates = 0
     for node in range(len(arcs)):
         if arcs[node, child]:

@@ -18,7 +18,7 @@ import numpy as np
 from multibn.arrays import Bools, Floats, Ints
 from multibn.jit import inline, inner
 from multibn.search.knowledge import Knowledge
-from multibn.stats.local_score import LocalScore
+from multibn.stats.local_score import LocalScore, ScoreHandle
 from multibn.stats.pulse import beat
 from multibn.watch import Pulse
 
@@ -59,7 +59,7 @@ def new_forest(
     variables, related = len(sources), knowledge.allowed | knowledge.allowed.T
     nodes = min(1 << 22, 64 * variables * (variables + 64))
     return Forest(
-        score,
+        ScoreHandle.of(score),
         np.cumsum([0, *map(len, sources)]),
         np.array([source for own in sources for source in own], dtype=np.int64),
         knowledge,

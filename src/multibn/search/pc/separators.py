@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multibn.arrays import Ints
+from multibn.arrays import Floats, Ints
 from multibn.jit import entry, inline, inner
 from multibn.stats.independence import IndependenceTest
 from multibn.stats.pulse import beat
@@ -48,41 +48,52 @@ def new_search(
     return Search(removed_at, significance, rule, pairs, levels, smallest, largest, sizes, sets)
 
 
+class Buffers(NamedTuple):
+    """One thread's working space. Each array is (variables,)."""
+
+    neighbours: Ints
+    closeness: Floats  # Of each of those neighbours to both ends of the pair.
+    choice: Ints  # The positions in `neighbours` of the conditioning set,
+    given: Ints  # and its variables.
+    pulse: Pulse
+
+
+def new_buffers(variables: int, pulse: Pulse) -> Buffers:
+    neighbours, choice, given = np.empty((3, variables), dtype=np.int64)
+    return Buffers(neighbours, np.empty(variables), choice, given, pulse)
+
+
 @entry
-def separate(
-    test: IndependenceTest, search: Search, start: int, step: int, work: Ints, pulse: Pulse
-) -> int:
-    """Search every `step`-th pair, and return the number of tests. `work` is (3, variables)."""
+def separate(test: IndependenceTest, search: Search, start: int, step: int, work: Buffers) -> int:
+    """Search every `step`-th pair, and return the number of tests."""
     tests = 0
     for pair in range(start, len(search.pairs), step):
-        tests += _separate_pair(test, search, pair, work, pulse)
+        tests += _separate_pair(test, search, pair, work)
     return tests
 
 
 @inline
-def _separate_pair(
-    test: IndependenceTest, search: Search, pair: int, work: Ints, pulse: Pulse
-) -> int:
+def _separate_pair(test: IndependenceTest, search: Search, pair: int, work: Buffers) -> int:
     x, y, level = search.pairs[pair, 0], search.pairs[pair, 1], search.levels[pair]
     tests, best = 0, 0.0
     for size in range(search.smallest[pair], search.largest[pair] + 1):
-        choice, given = work[1, :size], work[2, :size]
+        choice, given = work.choice[:size], work.given[:size]
         for side in range(2 if size else 1):
             end, other = (y, x) if side else (x, y)
-            count = _neighbours(test, search, end, other, level, work[0]) if size else 0
+            count = _neighbours(test, search, end, other, level, work) if size else 0
             for position in range(size):
                 choice[position] = position
             more = count >= size
             while more:
                 repeated = side == 1
                 for position in range(size):
-                    given[position] = work[0, choice[position]]
+                    given[position] = work.neighbours[choice[position]]
                     repeated &= search.removed_at[x, given[position]] >= level
                 more = _next_choice(choice, count)
                 if repeated:
                     continue
                 tests += 1
-                beat(pulse)
+                beat(work.pulse)
                 p = test.p_value(x, y, given, search.significance)
                 if p <= search.significance:
                     continue
@@ -103,24 +114,21 @@ def _separate_pair(
 
 @inner
 def _neighbours(
-    test: IndependenceTest, search: Search, end: int, other: int, level: int, found: Ints
+    test: IndependenceTest, search: Search, end: int, other: int, level: int, work: Buffers
 ) -> int:
-    """List an end's neighbours: by name, or under ANY those tied closest to both ends first."""
-    count = 0
+    """List an end's neighbours by name or, under ANY, those closest to both ends first."""
+    found, closeness, count = work.neighbours, work.closeness, 0
     for z in range(len(found)):
         if z != other and search.removed_at[end, z] >= level:
-            at, promise = count, _promise(test, end, other, z)
-            while at and search.rule == ANY and _promise(test, end, other, found[at - 1]) < promise:
-                found[at] = found[at - 1]
+            at, association = count, 0.0
+            if search.rule == ANY:
+                association = min(test.association(end, z), test.association(other, z))
+            while at and closeness[at - 1] < association:
+                found[at], closeness[at] = found[at - 1], closeness[at - 1]
                 at -= 1
-            found[at] = z
+            found[at], closeness[at] = z, association
             count += 1
     return count
-
-
-@inline
-def _promise(test: IndependenceTest, x: int, y: int, z: int) -> float:
-    return min(test.association(x, z), test.association(y, z))
 
 
 @inner

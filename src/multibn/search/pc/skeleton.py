@@ -3,8 +3,17 @@
 import numpy as np
 
 from multibn.arrays import Bools, Ints
-from multibn.search.pc.separators import ANY, BEST, FIRST, KEPT, Search, new_search, separate
-from multibn.stats.independence import IndependenceTest
+from multibn.search.pc.separators import (
+    ANY,
+    BEST,
+    FIRST,
+    KEPT,
+    Search,
+    new_buffers,
+    new_search,
+    separate,
+)
+from multibn.stats.independence import IndependenceHandle, IndependenceTest
 from multibn.watch import Watch, in_threads
 
 
@@ -26,7 +35,8 @@ class SkeletonSearch:
         threads: int,
         watch: Watch,
     ) -> None:
-        self._team, self._watch = [test, *(test.fork() for _ in range(1, threads))], watch
+        forks = (test.fork() for _ in range(1, threads))
+        self._team, self._watch = [*map(IndependenceHandle.of, (test, *forks))], watch
         self._significance, self._colliders = float(significance), colliders
         self._limit = variables if max_conditioning is None else min(max_conditioning, variables)
         self._removed_at = np.where(np.eye(variables, dtype=bool), -1, KEPT)
@@ -84,8 +94,8 @@ class SkeletonSearch:
         search = new_search(self._removed_at, self._significance, rule, pairs, *ranges)
 
         def share(thread: int) -> int:
-            work = np.empty((3, len(self._removed_at)), dtype=np.int64)
-            return separate(self._team[thread], search, thread, threads, work, self._watch.pulse())
+            work = new_buffers(len(self._removed_at), self._watch.pulse())
+            return separate(self._team[thread], search, thread, threads, work)
 
         self.tests += sum(in_threads(share, range(threads), threads))
         return search

@@ -15,7 +15,7 @@ import numpy as np
 from multibn.arrays import Floats, Ints
 from multibn.data.dataset import Dataset
 from multibn.jit import inline, inner
-from multibn.stats.local_score import remove_each
+from multibn.stats.local_score import ScoreHandle, remove_each
 from multibn.stats.sources import Source
 
 _FIRST_ROWS = 64
@@ -104,7 +104,7 @@ def without_constants(score: Any, data: Dataset, sources: Sequence[Source]) -> A
             own += before[stop] - before[start]
     variables = len(data.variables)
     buffers = np.zeros(len(sources) + 2, np.int64), np.zeros((2, variables), np.int64)
-    return WithoutConstants(score, sums, *buffers, np.zeros(variables))
+    return WithoutConstants(ScoreHandle.of(score), sums, *buffers, np.zeros(variables))
 
 
 def _holds_one_still(data: Dataset, source: Source) -> bool:

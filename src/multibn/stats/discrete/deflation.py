@@ -2,11 +2,16 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from multibn.arrays import Bools, Floats, Ints
 from multibn.jit import inline, inner
-from multibn.stats.independence import DF, P_VALUE, STATISTIC, holm
+from multibn.stats.independence import (
+    DF,
+    P_VALUE,
+    STATISTIC,
+    IndependenceHandle,
+    IndependenceTest,
+    holm,
+)
 from multibn.stats.local_score import remove_each
 from multibn.stats.special import chi_square_tail
 
@@ -52,15 +57,14 @@ class Deflated(NamedTuple):
 
     whole: Any
     inflation: Floats  # (variables, variables)
-    outcomes: Floats  # (3, pools)
+    outcomes: Floats  # (3, pools): the same array as the wrapped test's.
 
     @inner
     def p_value(self, x: int, y: int, given: Ints, level: float) -> float:
         self.whole.p_value(x, y, given, 0.0)
         for pool in range(self.outcomes.shape[1]):
-            statistic = self.whole.outcomes[STATISTIC, pool] / self.inflation[x, y]
-            df = self.whole.outcomes[DF, pool]
-            self.outcomes[STATISTIC, pool], self.outcomes[DF, pool] = statistic, df
+            self.outcomes[STATISTIC, pool] /= self.inflation[x, y]
+            statistic, df = self.outcomes[STATISTIC, pool], self.outcomes[DF, pool]
             self.outcomes[P_VALUE, pool] = chi_square_tail(statistic, df)
         return holm(self.outcomes)
 
@@ -69,7 +73,11 @@ class Deflated(NamedTuple):
         return self.whole.association(x, y)
 
     def fork(self) -> "Deflated":
-        return Deflated(self.whole.fork(), self.inflation, np.empty_like(self.outcomes))
+        return deflate(self.whole.target.fork(), self.inflation)
 
     def doubts(self, adjacent: Bools) -> list[str]:
-        return self.whole.doubts(adjacent)
+        return self.whole.target.doubts(adjacent)
+
+
+def deflate(test: IndependenceTest, inflation: Floats) -> Deflated:
+    return Deflated(IndependenceHandle.of(test), inflation, test.outcomes)

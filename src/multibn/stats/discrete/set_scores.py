@@ -140,7 +140,8 @@ def _extend(
     score: SetScore, source: int, columns: Ints, others: Ints, role: int, out: Floats
 ) -> None:
     """Set `out[x]` to L(columns and x) for each x of `others`, from the cache where it can."""
-    (hashes, tags, scores), unknown, parts = score.cache, score.work[0], score.parts
+    hashes, tags, scores = score.cache.hashes, score.cache.tags, score.cache.scores
+    unknown, parts = score.work[0], score.parts
     wrap, place, tag = np.uint64(len(tags) - 1), hashes[-1 - source, 0], hashes[-1 - source, 1]
     for column in columns:
         place, tag = place ^ hashes[column, 0], tag ^ hashes[column, 1]

@@ -63,7 +63,7 @@ def group_rows(groups: Groups, codes: Codes, states: Ints, columns: Ints, spans:
 @inner
 def _sort(groups: Groups, size: int, count: int, spans: Ints) -> None:
     """A counting sort of the rows by key."""
-    rows, ends, keys, slots = groups
+    rows, ends, keys, slots = groups.rows, groups.ends, groups.keys, groups.slots
     for key in range(count):
         slots[key] = 0
     for at in range(size):
@@ -84,7 +84,7 @@ def _sort(groups: Groups, size: int, count: int, spans: Ints) -> None:
 def _refine(groups: Groups, size: int, count: int, column: Codes, radix: int, spans: Ints) -> int:
     """Split the keys by one more column, numbering only the combinations that occur."""
     _sort(groups, size, count, spans)
-    rows, ends, keys, labels = groups
+    rows, ends, keys, labels = groups.rows, groups.ends, groups.keys, groups.slots
     fresh = 0
     for group in range(count):
         members = rows[ends[group] : ends[group + 1]]
