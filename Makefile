@@ -9,10 +9,8 @@ export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 # The workflow starts many interpreters, and each would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-# Each score is compiled anew for each search, so the statistics run alone, and the searches on counts.
-KERNEL_TESTS := tests/stats tests/search/test_pc.py \
-	tests/search/test_joint_search.py::test_the_search_takes_the_steps_of_plain_greedy_search \
-	'tests/search/test_order_search.py::test_small_problems_reach_the_optimum_over_all_orders[0-bdeu]'
+# These run again under bounds checks: every kernel, and each search with every kind of score.
+KERNEL_TESTS := tests/stats tests/search tests/learners/test_false_edges.py
 
 .PHONY: all test test-lowest lint bench
 
@@ -43,6 +41,7 @@ lint: $(VENV)/dev.installed
 bench: $(VENV)/workflow.installed $(VENV)/rivals.installed $(PEERS)/installed
 	$(VENV)/bin/python benchmarks/peers.py $(PEERS) --limit $(PEER_SECONDS)
 	$(VENV)/bin/python benchmarks/scaling.py
+	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/compiling.py
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/limits.py
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/measurements.py
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/lags.py

@@ -32,11 +32,11 @@ def tree(variables: int, rows: int, states: int = 2) -> pd.DataFrame:
     columns = [rng.integers(states, size=rows, dtype=np.uint8)]
     for count in range(1, variables):
         copied = rng.integers(10, size=rows, dtype=np.uint8) < 6
-        own = rng.integers(states, size=rows, dtype=np.uint8)
-        columns.append(np.where(copied, columns[rng.integers(count)], own))
+        noise = rng.integers(states, size=rows, dtype=np.uint8)
+        columns.append(np.where(copied, columns[rng.integers(count)], noise))
     names = [f"s{state}" for state in range(states)]
     return pd.DataFrame(
-        {f"v{at}": pd.Categorical.from_codes(own, names) for at, own in enumerate(columns)}
+        {f"v{at}": pd.Categorical.from_codes(codes, names) for at, codes in enumerate(columns)}
     )
 
 
@@ -56,7 +56,7 @@ def cube(**learning: Any) -> Job:
 def columns() -> Job:
     """A measurement is one column, and a variable with four states is three."""
     count = MAX_COLUMNS // 4
-    measured = tree(count - 1, 1_000).apply(lambda own: own.cat.codes).add_prefix("m")
+    measured = tree(count - 1, 1_000).apply(lambda column: column.cat.codes).add_prefix("m")
     measured += np.random.default_rng(1).normal(scale=0.3, size=measured.shape)
     return pd.concat([tree(count, 1_000, 4), measured], axis=1), {}, {}
 
@@ -95,7 +95,7 @@ def run(name: str, seconds: int) -> None:
         [
             name,
             *(f"{size:,}" for size in shape),
-            *(f"{own:.1f}" for own in (read, learned, saved)),
+            *(f"{seconds:.1f}" for seconds in (read, learned, saved)),
             peak,
         ]
     )

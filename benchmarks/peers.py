@@ -126,7 +126,9 @@ def compare_over_orders(environments: Path, folder: Path) -> None:
         frame, rng = observations(name, 5_000), np.random.default_rng(0)
         data, measures = multibn.read(frame), defaultdict(list)
         for _ in range(ORDERS):
-            names = {f"v{at:03}": own for at, own in enumerate(rng.permutation(frame.columns))}
+            names = {
+                f"v{at:03}": column for at, column in enumerate(rng.permutation(frame.columns))
+            }
             renamed = frame[list(names.values())].set_axis(list(names), axis=1)
             save(renamed, folder)
             found = {"multibn": our_arcs(learn(renamed, "hc"), "hc")}
@@ -134,7 +136,7 @@ def compare_over_orders(environments: Path, folder: Path) -> None:
             for tool, arcs in found.items():
                 named = [(names[a], names[b]) for a, b in arcs]
                 measures[tool].append(accuracy(named, "hc", name, data))
-        row([name.upper(), *(shown(np.mean(own, axis=0)) for own in measures.values())])
+        row([name.upper(), *(shown(np.mean(runs, axis=0)) for runs in measures.values())])
 
 
 if __name__ == "__main__":

@@ -123,12 +123,12 @@ def commands() -> None:
                 "--method",
                 method,
             ]
-            # A fresh interpreter reports the peak, as a child of this process inherits its own.
+            # A fresh interpreter reports the peak, as a child would inherit this process's.
             watched = [sys.executable, "-c", _PEAK, *command]
             seconds, peak = timed(
                 partial(subprocess.check_output, watched, cwd=folder, env=settings)
             )
-            label = f"{rows:,} rows, {method}" + ", nothing compiled yet" * cold
+            label = f"{rows:,} rows, {method}{', nothing compiled yet' if cold else ''}"
             row([label, f"{seconds:.1f}", int(peak) // 1024])
 
 

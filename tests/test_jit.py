@@ -130,7 +130,8 @@ def test_indexing_slicing_and_ranges_are_those_of_python():
 
 class Summary:
     @jit.virtual
-    def of_values(self, values: Floats) -> float: ...
+    def of_values(self, values: Floats) -> float:
+        return values[0]
 
 
 class SummaryHandle(jit.Handle):
@@ -155,7 +156,7 @@ class Last(NamedTuple):
         return values[-1] + self.shift
 
 
-class Incomplete(NamedTuple):
+class Default(NamedTuple):
     shift: int
 
 
@@ -165,6 +166,5 @@ def test_one_compiled_kernel_serves_every_class_behind_a_handle():
     assert kernel(SummaryHandle.of(Last(1)), values) == 6
     with pytest.raises(ValueError, match="lengths differ"):
         kernel(SummaryHandle.of(Weighted(np.ones(3))), values)
-    with pytest.raises(NotImplementedError, match="of_values"):
-        kernel(SummaryHandle.of(Incomplete(1)), values)
+    assert kernel(SummaryHandle.of(Default(1)), values) == 2
     assert len(kernel.signatures) == 1

@@ -27,7 +27,7 @@ def test_a_search_shows_its_steps_and_ends_when_interrupted(endless, method, thr
 
     def display(stage, steps):
         seen.append((stage, steps))
-        same_stage = {count for own, count in seen if own == stage and count}
+        same_stage = {count for shown, count in seen if shown == stage and count}
         if len(same_stage) > 2 and threading.current_thread() is threading.main_thread():
             raise KeyboardInterrupt
 

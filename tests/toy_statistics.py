@@ -8,7 +8,6 @@ import numpy as np
 
 from multibn.jit import inner
 from multibn.stats.catalogue import Makers
-from multibn.stats.local_score import remove_each
 
 
 class ArcRewards(NamedTuple):
@@ -25,10 +24,6 @@ class ArcRewards(NamedTuple):
         out[child] += total * self.sizes[source]
         for x in others:
             out[x] += (total + self.rewards[x, child]) * self.sizes[source]
-
-    @inner
-    def add_removals(self, source, family, out):
-        remove_each(self, source, family, out)
 
     def fork(self, member=0, team=1):
         return self

@@ -1,7 +1,7 @@
 """Long work that can be watched, stopped and spread over threads.
 
 Python hears Ctrl-C only in its main thread, and not while that runs a kernel. So the work goes to
-another thread, and its kernels count their steps in a `Pulse`, where they also find word to stop.
+another thread, whose kernels count their steps in a `Pulse` and check it for a request to stop.
 """
 
 from collections import deque
@@ -21,10 +21,10 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 Pulse = Ints
-"""One thread's word to stop at `STOP`, and the number of its steps at `STEPS`."""
+"""One thread's request to stop, at index `STOP`, and its number of steps, at index `STEPS`."""
 
 STOP, STEPS = range(2)
-_CACHE_LINES = 32  # A pulse is padded to this many numbers, so that no two share a line.
+_PULSE_LENGTH = 32  # A pulse is padded, so that no two share a line of the processor's cache.
 _POLL, _GRACE = 0.1, 0.5  # Seconds.
 
 
@@ -43,7 +43,7 @@ Display = Callable[[Stage, int], None]
 
 
 class Watch:
-    """What a search tells its progress to."""
+    """Receives the progress of a search, and passes on a request to stop."""
 
     def __init__(self, display: Display | None = None) -> None:
         self._display, self._stage, self._showing = display, Stage("preparing", 0, None), Lock()
@@ -51,14 +51,14 @@ class Watch:
         self._stopped = Event()
 
     def pulse(self) -> Pulse:
-        """For the kernels of the calling thread."""
-        pulse = self._pulses.setdefault(get_ident(), np.zeros(_CACHE_LINES, dtype=np.int64))
+        """The pulse for the kernels of the calling thread."""
+        pulse = self._pulses.setdefault(get_ident(), np.zeros(_PULSE_LENGTH, dtype=np.int64))
         if self._stopped.is_set():
             raise Stopped
         return pulse
 
     def quiet(self) -> "Watch":
-        """For a part of the work, whose steps count but whose stages are not shown."""
+        """A watch for a part of the work, whose steps count but whose stages are not shown."""
         part = copy(self)
         part._display = None
         return part
@@ -91,7 +91,7 @@ class Watch:
     def _show(self) -> None:
         if self._display and not self._stopped.is_set():
             with self._showing:
-                self._display(self._stage, sum(int(own[STEPS]) for own in [*self._pulses.values()]))
+                self._display(self._stage, sum(int(row[STEPS]) for row in [*self._pulses.values()]))
 
 
 def in_threads(
@@ -102,7 +102,7 @@ def in_threads(
         yield from map(work, items)
         return
     futures: deque[Future[Outcome]] = deque(Future() for _ in items)
-    queue = deque((partial(work, item), own) for item, own in zip(items, futures, strict=True))
+    queue = deque(zip((partial(work, item) for item in items), futures, strict=True))
     try:
         _start(queue, min(threads, len(items)))
         while futures:
@@ -112,7 +112,7 @@ def in_threads(
 
 
 def _start(queue: deque[Any], threads: int) -> None:
-    """Settle the future of each job in the queue.
+    """Run each job in the queue on a daemon thread, and give its future the outcome.
 
     Python would wait at exit for a ThreadPoolExecutor, even one that is only compiling.
     """

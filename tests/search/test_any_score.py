@@ -36,7 +36,5 @@ def test_a_toy_score_leads_to_the_graph_that_it_rewards(method, threads, monkeyp
 def test_each_of_our_scores_finds_the_one_dependent_pair(method, score):
     a, b, c = np.random.default_rng(0).integers(2, size=(3, 600))
     data = reference.dataset([2, 2, 3], {"all": np.array([a, b, a + c])})
-    assert np.argwhere(run(data, method, Options(score=score)).graphs[0]).tolist() == [
-        [0, 2],
-        [2, 0],
-    ]
+    graph = run(data, method, Options(score=score)).graphs[0]
+    assert np.argwhere(graph.matrix).tolist() == [[0, 2], [2, 0]]

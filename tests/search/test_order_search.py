@@ -31,8 +31,8 @@ def test_small_problems_reach_the_optimum_over_all_orders(seed, score):
         sum(
             max(
                 value
-                for (own, parents), value in family.items()
-                if own == child and {*parents} <= {*order[:at]}
+                for (scored, parents), value in family.items()
+                if scored == child and {*parents} <= {*order[:at]}
             )
             for at, child in enumerate(order)
         )
@@ -63,7 +63,8 @@ def test_an_intervention_directs_the_edges_that_observation_cannot(kind, middle)
     data = reference.dataset([2] * 3, blocks, **({kind: {"treated": {"v001": ""}}} if kind else {}))
     truth = np.eye(3, k=-1, dtype=bool)
     assert (
-        run(data, "order-search", Options()).graphs[0] == (truth if kind else truth | truth.T)
+        run(data, "order-search", Options()).graphs[0].matrix
+        == (truth if kind else truth | truth.T)
     ).all()
 
 
@@ -100,7 +101,7 @@ def test_a_screen_that_starts_among_poor_candidates_ends_among_all_pairs(monkeyp
     monkeypatch.setattr(order_search, "candidate_pairs", lambda *_: np.zeros((6, 6), dtype=bool))
     learned = run(data, "order-search", Options(), stages.__setitem__)
     assert ("restarts", 1, 1) in stages
-    assert whole.graphs.any() and (learned.graphs == whole.graphs).all()
+    assert whole.dags.any() and (learned.graphs.matrices == whole.graphs.matrices).all()
 
 
 def test_a_search_that_starts_on_samples_ends_on_all_rows(monkeypatch):
@@ -117,4 +118,4 @@ def test_a_search_that_starts_on_samples_ends_on_all_rows(monkeypatch):
             ("restarts", 1),
         ]
         assert learned.diagnostics["score"] == pytest.approx(whole.diagnostics["score"])
-        assert (learned.graphs == whole.graphs).all()
+        assert (learned.graphs.matrices == whole.graphs.matrices).all()

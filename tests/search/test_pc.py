@@ -25,7 +25,7 @@ rules = st.sampled_from(["max-p", "first"])
 def oracle_pc(dag, method="naive-merging", experiments=((),), **options):
     """Run the compiled search with a test that asks d-separation in the paper's augmented graph."""
     names = reference.names(len(dag))
-    targets = {f"c{k}": {names[v]: "" for v in own} for k, own in enumerate(experiments)}
+    targets = {f"c{k}": {names[v]: "" for v in hit} for k, hit in enumerate(experiments)}
     rng = np.random.default_rng(0)
     data = reference.random_data(rng, [2] * len(dag), [4] * len(targets), targets=targets)
     graphs = []
@@ -38,7 +38,8 @@ def oracle_pc(dag, method="naive-merging", experiments=((),), **options):
 
     with pytest.MonkeyPatch.context() as patch:
         register(patch, TESTS, lambda *_: oracle_of(graphs, len(dag)))
-        return run(data, method, Options(test="toy", max_conditioning=None, **options)).graphs[0]
+        learned = run(data, method, Options(test="toy", max_conditioning=None, **options))
+    return learned.graphs[0].matrix
 
 
 @given(seeds, rules)
@@ -147,7 +148,7 @@ def test_noisy_tests_never_give_a_cycle_and_their_conflicts_are_reported():
     for seed in range(60):
         data = reference.random_data(np.random.default_rng(seed), [2] * 12, [150])
         learned = run(data, "naive-merging", Options(significance=0.4, colliders="first"))
-        graph, dag, notes = learned.graphs[0], learned.dags[0], learned.diagnostics
+        graph, dag, notes = learned.graphs[0].matrix, learned.dags[0], learned.diagnostics
         assert reference.is_dag(dag)
         assert ((dag | dag.T) == (graph | graph.T)).all()
         assert not (dag & ~graph).any()
@@ -166,6 +167,6 @@ def test_on_many_rows_a_walk_that_is_given_up_changes_no_edge():
     copied = rng.random((6, len(hub))) < np.linspace(0.03, 0.2, 6)[:, None]
     codes = np.vstack([hub, np.where(copied, hub, rng.integers(3, size=copied.shape))])
     data = reference.dataset([3] * 7, {"all": codes})
-    graph = run(data, "naive-merging", Options()).graphs[0]
+    graph = run(data, "naive-merging", Options()).graphs[0].matrix
     removed = np.array(data.variables)[np.argwhere(np.triu(~(graph | graph.T), 1))]
     assert set(map(tuple, removed)) == set(textbook_pc(data, "naive-merging", "first"))

@@ -13,7 +13,7 @@ def skewed_codes(rng, states, rows):
     draws = rng.random((len(states), rows)) ** 3
     draws[1:] = np.where(rng.random(draws[1:].shape) < 0.3, draws[:-1], draws[1:])
     columns = zip(states, draws, strict=True)
-    return np.array([rng.permutation(count)[(own * count).astype(int)] for count, own in columns])
+    return np.array([rng.permutation(count)[(row * count).astype(int)] for count, row in columns])
 
 
 @pytest.mark.parametrize("name", ["bdeu", "adaptive"])

@@ -52,11 +52,11 @@ def test_scores_skip_hard_targets_and_split_soft_ones(seed, score, ess):
     name = reference.names(9)[child]
     data, (_, *parents) = mixture(seed, targets={"c1": {name: ""}}, soft_targets={"c2": {name: ""}})
     named = [data.variables[v] for v in parents]
-    own = [
+    alone = [
         reference.family_score(data.block(k), data.cardinalities, child, parents, score, ess)
         for k in range(3)
     ]
-    for context, expected in [(None, own[0] + own[2]), ("c1", 0), ("c2", own[2])]:
+    for context, expected in [(None, alone[0] + alone[2]), ("c1", 0), ("c2", alone[2])]:
         found = multibn.family_score(data, name, named, score=score, ess=ess, context=context)
         assert found == pytest.approx(expected, rel=1e-12, abs=1e-6)
 

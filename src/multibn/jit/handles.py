@@ -1,7 +1,7 @@
 """Calling a record's methods through function pointers, so that the costs of compiling add.
 
 A kernel that takes a `Handle` is compiled once for an interface, and each class that implements the
-interface is compiled once, on its own.
+interface is compiled once, whichever kernels call it.
 """
 
 from collections.abc import Callable
@@ -23,7 +23,7 @@ _SIGNATURES: dict[Callable[..., Any], Any] = {}
 
 class _Pointers(NamedTuple):
     record: Words  # (_MOST_WORDS,): the target's fields, as kernels read them.
-    methods: Words  # (virtual methods,): their addresses, or 0 for one that the target lacks.
+    methods: Words  # (virtual methods,): the addresses of the target's.
 
 
 class Handle(_Pointers):
@@ -39,14 +39,17 @@ class Handle(_Pointers):
     @classmethod
     def of(cls, target: Any) -> Self:
         slots = len(_virtual_methods(cls.interface))
-        handle = cls(np.empty(_MOST_WORDS, np.uint64), np.zeros(slots, np.uint64))
+        handle = cls(np.empty(_MOST_WORDS, np.uint64), np.empty(slots, np.uint64))
         handle.target = target  # This also keeps alive the arrays that `record` points to.
         _bind(handle, target)
         return handle
 
 
 def virtual(method: Function) -> Function:
-    """A method of an interface that kernels call. Its annotations are its compiled types."""
+    """A method of an interface that kernels call. Its annotations are its compiled types.
+
+    Its body serves for a class that lacks the method.
+    """
     *arguments, result = map(_numba_type, get_type_hints(method).values())
     _SIGNATURES[method] = signature(result, *arguments)
     return method
@@ -84,9 +87,6 @@ def _call_through(slot: int, method: Callable[..., Any]) -> Callable[..., Any]:
         address = builder.load(
             cgutils.gep(builder, _data(context, builder, *handle, "methods"), slot)
         )
-        with cgutils.if_zero(builder, address):
-            message = f"this needs a compiled method `{method.__name__}`"
-            convention.return_user_exc(builder, NotImplementedError, (message,))
         kind = convention.get_function_type(declared.return_type, arguments)
         record = builder.bitcast(_data(context, builder, *handle, "record"), cgutils.voidptr_t)
         status, result = convention.call_function(
@@ -115,13 +115,13 @@ def _fill(_: Any, handle: Any, target: Any) -> Any:
         record, methods = (_data(context, builder, handle, values[0], at) for at in handle.fields)
         cgutils.raw_memcpy(builder, record, values[1], cgutils.intp_t(size), 1)
         for slot, method in enumerate(_virtual_methods(handle.python_class.interface)):
-            if implementation := getattr(target.python_class, method.__name__, None):
-                declared = _SIGNATURES[method]
-                part = compile_part(implementation, (target, *declared.args), declared.return_type)
-                link(context, part)
-                function = context.declare_function(builder.module, part.fndesc)
-                address = builder.ptrtoint(function, methods.type.pointee)
-                builder.store(address, cgutils.gep(builder, methods, slot))
+            declared = _SIGNATURES[method]
+            implementation = getattr(target.python_class, method.__name__, method)
+            part = compile_part(implementation, (target, *declared.args), declared.return_type)
+            link(context, part)
+            function = context.declare_function(builder.module, part.fndesc)
+            address = builder.ptrtoint(function, methods.type.pointee)
+            builder.store(address, cgutils.gep(builder, methods, slot))
 
     return types.void(handle, target), emit
 

@@ -6,7 +6,7 @@ from multibn.arrays import Bools
 
 
 class Knowledge(NamedTuple):
-    """`[a, b]` speaks of the arc a → b. The required arcs are allowed, and make no cycle."""
+    """Entry `[a, b]` is about the arc a → b. The required arcs are allowed, and make no cycle."""
 
     required: Bools
     allowed: Bools

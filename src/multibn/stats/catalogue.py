@@ -7,7 +7,7 @@ from multibn.errors import InputError
 
 
 class Makers(NamedTuple):
-    """What makes it for a discrete table, and for one with measurements, as module:function."""
+    """The factories for a discrete table and for one with measurements, as module:function."""
 
     discrete: str
     measured: str | None = None
@@ -29,15 +29,15 @@ TESTS = {
 """Each makes an `IndependenceTest` from the data, the pools and the rule for degrees of freedom."""
 
 WITHOUT_CONSTANTS = _COUNTS + "constants:without_constants"
-"""What keeps BDeu from joining variables that are constant in a source."""
+"""The wrapper that keeps BDeu from joining variables that are constant in a source."""
 
 SURCHARGED, DEFLATED = _COUNTS + "deflation:Surcharged", _COUNTS + "deflation:deflate"
-"""What wraps any score, and any test, of a discrete table whose rows are a time series."""
+"""The wrappers for a score and for a test of a discrete table whose rows are a time series."""
 
 
 def find(table: dict[str, Makers], flag: str, name: str | None, discrete: bool) -> Any:
-    """Without a name, the first that takes such data."""
-    makers = {key: own.discrete if discrete else own.measured for key, own in table.items()}
+    """The factory of this name. Without a name, it is the first that takes such data."""
+    makers = {key: row.discrete if discrete else row.measured for key, row in table.items()}
     fitting = {key: maker for key, maker in makers.items() if maker}
     if name is not None and name not in fitting:
         raise InputError(

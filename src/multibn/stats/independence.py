@@ -1,11 +1,10 @@
-"""What a search may ask of a test."""
+"""The interface between searches and tests of conditional independence."""
 
 from pkgutil import resolve_name
 from typing import Protocol
 
 from multibn.arrays import Bools, Floats, Ints
 from multibn.data.dataset import Dataset
-from multibn.data.dependence import inflation
 from multibn.jit import Handle, entry, inline, virtual
 from multibn.stats.catalogue import DEFLATED, TESTS, find
 from multibn.stats.pools import Pools
@@ -25,11 +24,11 @@ class IndependenceTest(Protocol):
 
     @virtual
     def p_value(self, x: int, y: int, given: Ints, level: float) -> float:
-        """Holm's p-value over the pools. It may be 0 in place of any up to `level`."""
+        """Holm's p-value over the pools. For speed, one of `level` or less may be returned as 0."""
 
     @virtual
     def association(self, x: int, y: int) -> float:
-        """Once the pair has been tested given nothing, how strongly it depends.
+        """The strength of the pair's marginal dependence, once that has been tested.
 
         This only decides which conditioning sets are tried first.
         """
@@ -49,9 +48,10 @@ class IndependenceHandle(Handle):
 
 def new_test(name: str, data: Dataset, pools: Pools, df: str) -> IndependenceTest:
     test = find(TESTS, "--test", name, data.is_discrete)(data, pools, df)
-    if not data.is_discrete or (factors := inflation(data, data.offsets[-1] / len(pools))) is None:
+    rows = data.offsets[-1] / len(pools)
+    if not data.is_discrete or (inflation := data.units.pair_inflation(rows)) is None:
         return test
-    return resolve_name(DEFLATED)(test, factors)
+    return resolve_name(DEFLATED)(test, inflation)
 
 
 def exact_p_value(test: IndependenceTest, x: int, y: int, given: Ints) -> float:
@@ -65,7 +65,7 @@ def _exact_p_value(test: IndependenceTest, x: int, y: int, given: Ints) -> float
 
 @inline
 def holm(outcomes: Floats) -> float:
-    """Holm's procedure rejects something exactly when it rejects the smallest p-value."""
+    """The smallest adjusted p-value, which says whether Holm's procedure rejects in any pool."""
     informative, smallest = 0, 1.0
     for pool in range(outcomes.shape[1]):
         if outcomes[DF, pool] > 0:

@@ -1,4 +1,4 @@
-"""What a search may ask of a score."""
+"""The interface between searches and scores."""
 
 from collections.abc import Sequence
 from pkgutil import resolve_name
@@ -8,14 +8,13 @@ import numpy as np
 
 from multibn.arrays import Bools, Floats, Ints
 from multibn.data.dataset import Dataset, is_constant
-from multibn.data.dependence import inflation
 from multibn.jit import Handle, entry, inner, virtual
 from multibn.stats.catalogue import SCORES, SURCHARGED, WITHOUT_CONSTANTS, find
 from multibn.stats.sources import Source, source_of
 
 
 class LocalScore(Protocol):
-    """The score of a child given parents, on each of some sources of rows. Higher is better.
+    """The score of a child given parents, on any of several sources of rows. Higher is better.
 
     A score is a NamedTuple of arrays, numbers and further NamedTuples, and belongs to one thread.
     """
@@ -31,13 +30,12 @@ class LocalScore(Protocol):
         Add that to `out[child]`. For each x of `others`, which ascend, add to `out[x]` the score
         with x as one more parent. A source without rows adds nothing.
         """
+        raise NotImplementedError
 
     @virtual
     def add_removals(self, source: int, family: Ints, out: Floats) -> None:
-        """For each parent x, add to `out[x]` the score without x. `out[child]` is overwritten.
-
-        `remove_each` does this for any score.
-        """
+        """For each parent x, add to `out[x]` the score without x. `out[child]` is overwritten."""
+        remove_each(self, source, family, out)
 
     @virtual
     def exclude(self, source: int, parts: Ints) -> int:
@@ -45,11 +43,12 @@ class LocalScore(Protocol):
 
         It lasts until the next call. Only the search for targets needs this method.
         """
+        raise NotImplementedError("finding targets needs a score with the method `exclude`")
 
     def fork(self, member: int = 0, team: int = 1) -> "LocalScore":
         """The same score for another thread.
 
-        The members of a `team` ask the same questions at about the same time, and may divide them.
+        The threads of a `team` score the same families at about the same time, and may share work.
         """
 
 
@@ -77,10 +76,7 @@ def remove_each(score: Any, source: int, family: Ints, out: Floats) -> None:
 
 
 class Settings(NamedTuple):
-    """`shared` says that the sources are parts of one graph's rows, and not a graph each.
-
-    `guarded` is as in `Options`.
-    """
+    """`shared` is true if all sources belong to one graph. The rest are as in `Options`."""
 
     ess: float = 1.0
     penalty: float | None = None
@@ -96,10 +92,10 @@ def new_score(
     if settings.guarded and data.is_discrete and name in (None, "bdeu"):
         score = resolve_name(WITHOUT_CONSTANTS)(score, data, sources)
     rows = data.offsets[-1] if settings.shared else data.sizes.max()
-    if not data.is_discrete or (factors := inflation(data, rows)) is None:
+    if not data.is_discrete or (inflation := data.units.pair_inflation(rows)) is None:
         return score
     price = float(np.log(rows)) / 2
-    return resolve_name(SURCHARGED)(ScoreHandle.of(score), data.cardinalities, factors - 1, price)
+    return resolve_name(SURCHARGED)(ScoreHandle.of(score), data.cardinalities, inflation - 1, price)
 
 
 def add_scores(score: LocalScore, source: int, family: Ints, others: Ints, out: Floats) -> None:
@@ -150,9 +146,10 @@ def graph_score(
     A measurement that is constant there adds nothing: its likelihood would have no bound.
     """
     settings = Settings(ess, penalty, shared=False)
-    own = new_score(score, data, [source_of(data, [context])], settings)
-    total, block = dag_score(own, 0, dag), data.block(context)
+    local = new_score(score, data, [source_of(data, [context])], settings)
+    total, block = dag_score(local, 0, dag), data.block(context)
     for child in np.flatnonzero(data.cardinalities == 0):
         if is_constant(block[child][~np.isnan(block[child])]):
-            total -= family_score(own, 0, np.append(np.flatnonzero(dag[:, child]), child), len(dag))
+            family = np.append(np.flatnonzero(dag[:, child]), child)
+            total -= family_score(local, 0, family, len(dag))
     return total

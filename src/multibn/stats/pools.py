@@ -25,7 +25,7 @@ def s_merging_pools(data: Dataset) -> Pools:
         hard = {(target, "hard", setting) for target, setting in data.targets[name].items()}
         soft = {(target, "soft", setting) for target, setting in data.soft_targets[name].items()}
         settings[experiment] = frozenset(hard | soft)
-    # Experiments agree but for a variable when they are equal once its intervention is dropped.
+    # Group the experiments that are equal once the intervention on one variable is dropped.
     alike, but_for = defaultdict(list), defaultdict(list)
     for experiment, setting in settings.items():
         alike[setting].append(experiment)

@@ -6,7 +6,7 @@ from multibn.watch import STEPS, STOP, Pulse, Stopped
 
 @inline
 def beat(pulse: Pulse) -> None:
-    """Count a step, and leave the kernel if told to. Every loop that may run long calls this."""
+    """Count a step, and stop if that was requested. Every loop that may run long calls this."""
     pulse[STEPS] += 1
     if pulse[STOP]:
         raise Stopped

@@ -1,4 +1,4 @@
-"""Which rows a score is taken on. A source is a choice of rows, as ascending spans."""
+"""Sources: the sets of rows on which a score is computed, each as a list of ascending spans."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -21,10 +21,14 @@ def source_of(data: Dataset, contexts: Iterable[int]) -> Source:
     return spans
 
 
+def size_of(source: Source) -> int:
+    return sum(stop - start for start, stop in source)
+
+
 def regimes(data: Dataset, variable: int, contexts: Iterable[int]) -> list[tuple[int, ...]]:
     """Group the contexts that share a mechanism for the variable, as Cooper and Yoo's score does.
 
-    Each soft setting has its own. Contexts that set the variable outright are left out.
+    Each soft intervention makes a group. Contexts with a hard intervention on it are left out.
     """
     name, groups = data.variables[variable], defaultdict(list)
     for context in contexts:

@@ -1,12 +1,12 @@
-"""A score under which a context may give the child a mechanism of its own.
+"""A score that finds targets, by letting a context have a separate mechanism for the child.
 
-All contexts of a pool start out with one mechanism. A context is moved out if its own mechanism
-gains more than `cost`, the most gainful first, and the family's score is the sum over mechanisms.
+All contexts of a pool start with one mechanism. Greedily, a context is moved out if a separate
+mechanism gains more than `cost`. The family's score is the sum over the mechanisms.
 
 Invariants:
     The pool never becomes empty.
-    With one more parent, a family is scored under the best of the splits on the way to its own.
-    That is a lower bound, and the search asks again about the families that it takes.
+    A family with one more parent is scored under the best of the splits that the smaller family
+    went through. That is a lower bound, and the search rescores every family that it takes.
 """
 
 import math
@@ -21,15 +21,15 @@ from multibn.stats.local_score import LocalScore, ScoreHandle, remove_each
 
 
 class Splitting(NamedTuple):
-    """Its source s is the source `pools[s]` of `whole`, from which its parts may be moved out."""
+    """Source s of this score is source `pools[s]` of `whole`. Its parts are single contexts."""
 
     whole: Any  # A ScoreHandle.
     pools: Ints  # (sources,)
     part_starts: Ints  # (sources + 1,): s has the parts parts[part_starts[s]:part_starts[s + 1]].
     parts: Ints
     cost: float
-    moved: Ints  # (most parts,): in the order in which they left.
-    gains: Floats  # (2, most parts): each part's last known gain, and its own score.
+    moved: Ints  # (most parts,): the parts that were moved out, in that order.
+    gains: Floats  # (2, most parts): each part's last known gain, and its score alone.
     values: Floats  # (3, variables): the best, the moved parts' and the present split's scores.
 
     @property
@@ -42,21 +42,21 @@ class Splitting(NamedTuple):
         if not count:
             self.whole.add_scores(pool, family, others, out)
             return
-        best, own, trial = self.values[0], self.values[1], self.values[2]
+        best, apart, trial = self.values[0], self.values[1], self.values[2]
         for step in range(count + 1):
             for position in range(-1, len(others)):
                 x = family[-1] if position < 0 else others[position]
                 trial[x] = -step * self.cost
                 if not step:
-                    best[x], own[x] = -math.inf, 0.0
+                    best[x], apart[x] = -math.inf, 0.0
             if step:
-                self.whole.add_scores(self.moved[step - 1], family, others, own)
+                self.whole.add_scores(self.moved[step - 1], family, others, apart)
             self.whole.add_scores(
                 self.whole.exclude(pool, self.moved[:step]), family, others, trial
             )
             for position in range(-1, len(others)):
                 x = family[-1] if position < 0 else others[position]
-                best[x] = max(best[x], own[x] + trial[x])
+                best[x] = max(best[x], apart[x] + trial[x])
                 out[x] += best[x] if step == count else 0.0
 
     @inner
@@ -68,7 +68,7 @@ class Splitting(NamedTuple):
 
     @inner
     def split(self, source: int, family: Ints) -> int:
-        """Fill `moved`, and return how many parts that is."""
+        """Choose the parts to move out for this family, list them in `moved`, and count them."""
         parts = self.parts[self.part_starts[source] : self.part_starts[source + 1]]
         if not len(parts):
             return 0
@@ -81,7 +81,7 @@ class Splitting(NamedTuple):
             for at in range(len(parts)):
                 if gains[at] > -math.inf:
                     gains[at] = alone[at] + self._rest(pool, count, parts[at], family) - now
-            while True:  # Down the list. A gain is checked again once the pool has changed.
+            while True:  # Take the largest gain first, and check it against the present pool.
                 top = 0
                 for at in range(len(parts)):
                     top = at if gains[at] > gains[top] + 1e-9 else top
@@ -95,8 +95,7 @@ class Splitting(NamedTuple):
 
     @inline
     def _rest(self, pool: int, count: int, part: int, family: Ints) -> float:
-        """The pool's score without the moved parts and this one. An empty pool scores 0, which
-        makes moving its last part lose `cost`."""
+        """The pool's score without the moved parts and this one. An empty pool scores 0."""
         self.moved[count] = part
         return self._score(self.whole.exclude(pool, self.moved[: count + 1]), family)
 
@@ -107,8 +106,8 @@ class Splitting(NamedTuple):
         return self.values[2, family[-1]]
 
     def fork(self, member: int = 0, team: int = 1) -> "Splitting":
-        own: Any = map(np.empty_like, (self.moved, self.gains, self.values))
-        return Splitting(self.whole.fork(), *self[1:5], *own)
+        buffers: Any = map(np.empty_like, (self.moved, self.gains, self.values))
+        return Splitting(self.whole.fork(), *self[1:5], *buffers)
 
 
 def new_splitting(

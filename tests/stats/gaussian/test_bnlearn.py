@@ -62,7 +62,7 @@ def test_the_score_is_bnlearn_s_but_for_its_unbiased_variance(
     # With k coefficients, bnlearn divides the squares by n − k, and so falls short of the maximum.
     k = len(parents) + 1
     shortfall = -ROWS / 2 * math.log(1 - k / ROWS) - k / 2
-    once, twice = (multibn.family_score(data, child, [*parents], penalty=own) for own in (1, 2))
+    once, twice = (multibn.family_score(data, child, [*parents], penalty=k) for k in (1, 2))
     assert once == pytest.approx(bic + shortfall, abs=1e-6)
     assert 2 * once - twice == pytest.approx(log_likelihood + shortfall, abs=1e-6)
 

@@ -13,7 +13,7 @@ from scipy.stats import chi2, multivariate_normal, norm
 
 import multibn
 from multibn.stats.gaussian import design, moments
-from multibn.stats.gaussian.expectation import expect_gaps
+from multibn.stats.gaussian.expectation import impute_expectations
 from multibn.stats.local_score import Settings, add_scores, dag_score, new_score
 
 pytestmark = pytest.mark.filterwarnings("ignore::multibn.DataWarning")
@@ -70,15 +70,15 @@ def test_a_batch_of_further_parents_scores_as_each_does_alone(seed):
         assert found[x] == pytest.approx(alone)
 
 
-@pytest.mark.parametrize(("rows", "gaps"), [(400, 0), (30, 0), (400, 0.2)])
-def test_equivalent_dags_have_one_score(rows, gaps):
+@pytest.mark.parametrize(("rows", "missing"), [(400, 0), (30, 0), (400, 0.2)])
+def test_equivalent_dags_have_one_score(rows, missing):
     frame = mixed(1, rows)[0].iloc[:, 2:]
-    data = multibn.read(frame.mask(np.random.default_rng(0).random(frame.shape) < gaps))
+    data = multibn.read(frame.mask(np.random.default_rng(0).random(frame.shape) < missing))
     score, full = (
         new_score("bic", data, [[(0, rows)]], Settings()),
         np.triu(np.ones((4, 4), bool), 1),
     )
-    scores = [dag_score(score, 0, full[np.ix_(own, own)]) for own in permutations(range(4))]
+    scores = [dag_score(score, 0, full[np.ix_(order, order)]) for order in permutations(range(4))]
     assert np.ptp(scores) < 1e-6
 
 
@@ -88,7 +88,7 @@ def test_each_pool_has_fishers_z_or_the_likelihood_ratio(seed):
     data = multibn.read(frame.assign(ko=np.where(frame.index < 150, "", "v000")), targets="ko")
     outcome, expected = multibn.ci_test(data, x, y, given), []
     for rows in (standard(frame)[:150], standard(frame)[150:], standard(frame)):
-        xs, ys = (reference.residuals(rows, own, given) for own in (x, y))
+        xs, ys = (reference.residuals(rows, end, given) for end in (x, y))
         free = len(rows) - pd.get_dummies(rows[given].assign(one=1), drop_first=True).shape[1]
         correlation, a, b = np.corrcoef(xs.T, ys.T), xs.shape[1], ys.shape[1]
         if a == b == 1:
@@ -109,7 +109,7 @@ def test_a_constant_is_uninformative_as_an_end_and_left_out_as_a_condition():
     frame.loc[200:, "v000"] = 5e-7
     data = multibn.read(frame.assign(c=frame.index // 200), context="c")
     assert [pool.df for pool in multibn.ci_test(data, "v000", "v001").pools] == [197, 0]
-    given, plain = (multibn.ci_test(data, "v001", "v002", own).pools[1] for own in ("v000", ()))
+    given, plain = (multibn.ci_test(data, "v001", "v002", z).pools[1] for z in ("v000", ()))
     assert (given.statistic, given.df) == pytest.approx((plain.statistic, plain.df), rel=1e-5)
 
 
@@ -129,17 +129,17 @@ def test_em_reaches_the_maximum_of_the_likelihood_of_what_was_seen():
     table = reference.linear_rows(rng, np.triu(np.ones((3, 3)), 1) / 2, 300).to_numpy().T.copy()
     table[1, table[0] > 0.3] = table[2, ::4] = np.nan
     seen, filled = ~np.isnan(table), table.copy()
-    hidden = expect_gaps(filled, np.array([0, 300]), apart=False)[0]
+    hidden = impute_expectations(filled, np.array([0, 300]), apart=False)[0]
     mean, covariance = filled.mean(axis=1), np.cov(filled, bias=True) + hidden / 300
 
     def likelihood(mean, covariance):
         return sum(
             multivariate_normal.logpdf(
-                table[own][:, (own == seen.T).all(axis=1)].T,
-                mean[own],
-                covariance[np.ix_(own, own)],
+                table[pattern][:, (pattern == seen.T).all(axis=1)].T,
+                mean[pattern],
+                covariance[np.ix_(pattern, pattern)],
             ).sum()
-            for own in np.unique(seen.T, axis=0)
+            for pattern in np.unique(seen.T, axis=0)
         )
 
     for _ in range(20):

@@ -27,13 +27,14 @@ class Component:
 
 
 def split_metagraph(contexts: int, links: Sequence[Link], moves: str) -> list[Component]:
-    parts, homes = [], {}
+    """The connected components, each with the kind of moves that its size allows."""
+    parts, places = [], {}
     for members in components(contexts, links):
         large = moves == "joint" and len(members) > MOST_EXACT_CONTEXTS
         parts.append(Component(np.array(members), [], "expansion" if large else moves))
-        homes.update({member: (parts[-1], place) for place, member in enumerate(members)})
+        places.update({member: (parts[-1], place) for place, member in enumerate(members)})
     for a, b, weight in links:
-        homes[a][0].links.append((homes[a][1], homes[b][1], weight))
+        places[a][0].links.append((places[a][1], places[b][1], weight))
     return parts
 
 
@@ -48,8 +49,8 @@ def search_as_team(
     """Every thread takes the same steps, and they divide the scoring between them."""
 
     def search(member: int) -> Bools:
-        own = score.fork(member, threads) if threads > 1 else score
-        return search_jointly(own, parts, smoothing, knowledge, watch)
+        forked = score.fork(member, threads) if threads > 1 else score
+        return search_jointly(forked, parts, smoothing, knowledge, watch)
 
     watch.reach("climbing")
     dags, *_ = in_threads(search, range(threads), threads)

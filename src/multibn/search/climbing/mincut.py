@@ -1,6 +1,6 @@
 """Minimum cuts by Dinic's algorithm, on a graph whose capacities change between calls.
 
-Invariant: `capacities` and `excess` are what the flow so far leaves, so a cut uses them up.
+Invariant: `capacities` and `excess` are the residual network, so they must be set before each cut.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _EMPTY = 1e-12
 class Flow(NamedTuple):
     starts: Ints  # (nodes + 1,): node v's arcs are starts[v]:starts[v + 1].
     heads: Ints  # (arcs,)
-    twins: Ints  # (arcs,): each one's reverse.
+    twins: Ints  # (arcs,): the reverse of each arc.
     capacities: Floats  # (arcs,)
     excess: Floats  # (nodes,): the capacity from the source or, if negative, to the sink.
     depths: Ints  # (nodes,): the distance from the source. After `cut`, -1 on the sink's side.
@@ -26,7 +26,7 @@ class Flow(NamedTuple):
 
 
 def new_flow(nodes: int, edges: Sequence[tuple[int, int]]) -> tuple[Flow, Ints]:
-    """A flow with two arcs an edge, and the edge of each arc."""
+    """A network with two opposite arcs for each edge, and the number of each arc's edge."""
     ends = np.array(edges, dtype=np.int64).reshape(-1, 2)
     order = np.argsort(ends.ravel(), kind="stable")
     starts = np.searchsorted(ends.ravel()[order], np.arange(nodes + 1))
@@ -37,7 +37,7 @@ def new_flow(nodes: int, edges: Sequence[tuple[int, int]]) -> tuple[Flow, Ints]:
 
 @inner
 def cut(flow: Flow) -> None:
-    """Push a maximum flow. What the source still reaches is the smallest side of a minimum cut."""
+    """Find a maximum flow. The nodes that the source still reaches are a minimum cut's side."""
     while _measure_depths(flow):
         for node in range(len(flow.excess)):
             while flow.excess[node] > _EMPTY and _augment(flow, node):

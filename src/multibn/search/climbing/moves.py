@@ -29,7 +29,7 @@ NONE, FORWARD, BACKWARD = range(3)
 
 class Climb(NamedTuple):
     score: LocalScore
-    sources: Ints  # (DAGs, any): those whose scores each DAG sums.
+    sources: Ints  # (DAGs, any): each DAG's score is the sum over its row of sources.
     knowledge: Knowledge
     least_gain: float
     pulse: Pulse
@@ -38,7 +38,7 @@ class Climb(NamedTuple):
     toggles: Floats  # (DAGs, child, parent): the gain from adding or removing that parent.
     bounds: Floats  # (nodes, nodes): for each pair a < b.
     row_bounds: Floats  # (nodes,): at least the largest of each row of the bounds.
-    blocked: Bools  # (nodes, nodes): pairs whose bound may count on a cycle staying in the way.
+    blocked: Bools  # (nodes, nodes): pairs whose bound left out a move that made a cycle.
     work: Ints  # (2, nodes): a family, and the candidates for it.
     old_toggles: Floats  # (nodes,)
     old_reach: Words  # (nodes, words)
@@ -51,7 +51,7 @@ def new_climb(score: LocalScore, sources: Ints, knowledge: Knowledge, pulse: Pul
         score,
         sources,
         knowledge,
-        TIE * max(1.0, rows / 1e5),  # Rounding grows with the scores, and must never look a gain.
+        TIE * max(1.0, rows / 1e5),  # Rounding error grows with the rows, and is no gain.
         pulse,
         arcs=np.tile(knowledge.required, (dags, 1, 1)),
         reach=np.empty((dags, nodes, words), dtype=np.uint64),
@@ -83,7 +83,7 @@ def climb(state: Climb, potts: Potts) -> None:
         a, b = _highest_pair(state)
         if a < 0:
             return
-        _pose(state, potts, a, b)
+        _set_up_move(state, potts, a, b)
         state.blocked[a, b] = _rule_out_cycles(state, potts, a, b)
         gain = solve(potts)
         if gain < state.bounds[a, b]:
@@ -129,8 +129,8 @@ def _score(state: Climb, dag: int, family: Ints, others: Ints, out: Floats) -> f
 
 
 @inner
-def _pose(state: Climb, potts: Potts, a: int, b: int) -> None:
-    """Give each DAG's labels for the pair their gains over its current one."""
+def _set_up_move(state: Climb, potts: Potts, a: int, b: int) -> None:
+    """Set up the pair's Potts problem: in each DAG, the gain of each label over the current."""
     for dag in range(len(state.arcs)):
         forward, backward = state.toggles[dag, b, a], state.toggles[dag, a, b]
         if state.arcs[dag, a, b]:
@@ -156,14 +156,14 @@ def _rule_out_cycles(state: Climb, potts: Potts, a: int, b: int) -> bool:
 @inline
 def _tighten_bound(state: Climb, potts: Potts, a: int, b: int) -> None:
     if state.bounds[a, b] > state.least_gain:
-        _pose(state, potts, a, b)
+        _set_up_move(state, potts, a, b)
         state.bounds[a, b] = min(state.bounds[a, b], upper_bound(potts))
     state.row_bounds[a] = max(state.row_bounds[a], state.bounds[a, b])
 
 
 @inner
 def _highest_pair(state: Climb) -> tuple[int, int]:
-    """The first pair by name of those that tie for the highest bound; -1s if none can gain."""
+    """The pair with the highest bound, ties going to the first by name, or -1s if none gains."""
     bounds, row_bounds, nodes = state.bounds, state.row_bounds, len(state.bounds)
     while True:
         row = 0

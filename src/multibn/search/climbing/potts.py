@@ -74,9 +74,10 @@ def upper_bound(potts: Potts) -> float:
 
 @inner
 def disagreement(potts: Potts, labels: Ints) -> float:
+    """The total cost of the links whose ends have different labels."""
     starts, heads, cost = potts.flow.starts, potts.flow.heads, 0.0
     for context in range(len(labels)):
-        if labels[context] != labels[0]:  # Every costly link has an end like this.
+        if labels[context] != labels[0]:  # Every such link has at least one end like this.
             for arc in range(starts[context], starts[context + 1]):
                 other = labels[heads[arc]]
                 if other == labels[0] or other < labels[context]:
@@ -159,11 +160,11 @@ def _branch_and_bound(potts: Potts, best: float) -> float:
 
 @inner
 def _expand(potts: Potts, best: float) -> float:
-    """Let the best set of contexts switch to each label in turn, until that gains nothing."""
+    """α-expansion: let the best set of contexts switch to each label in turn, while that gains."""
     label = settled = 0
     while settled < LABELS:
         settled += 1
-        if _pose_switch(potts, label):
+        if _set_up_cut(potts, label):
             cut(potts.flow)
             for context in range(len(potts.best)):
                 switches = potts.flow.depths[context] >= 0
@@ -177,17 +178,18 @@ def _expand(potts: Potts, best: float) -> float:
 
 
 @inline
-def _pose_switch(potts: Potts, label: int) -> bool:
-    """Make the source side of a minimum cut the contexts that should switch, if any may gain."""
+def _set_up_cut(potts: Potts, label: int) -> bool:
+    """Set capacities so that a minimum cut picks the contexts to switch. Can any of them gain?"""
     flow, labels, wanted = potts.flow, potts.best, False
     for context in range(len(labels)):
-        own = labels[context]
-        excess = potts.gains[context, label] - potts.gains[context, own]
+        present = labels[context]
+        excess = potts.gains[context, label] - potts.gains[context, present]
         for arc in range(flow.starts[context], flow.starts[context + 1]):
             other, cost = labels[flow.heads[arc]], potts.costs[arc]
-            neither, only_own, only_other = own != other, other != label, own != label
-            flow.capacities[arc] = cost * (int(only_own) + int(only_other) - int(neither)) / 2
-            excess += flow.capacities[arc] + cost * (int(neither) - int(only_own))
+            # Whether the link is paid for, by which of its ends switch.
+            neither, only_this, only_other = present != other, other != label, present != label
+            flow.capacities[arc] = cost * (int(only_this) + int(only_other) - int(neither)) / 2
+            excess += flow.capacities[arc] + cost * (int(neither) - int(only_this))
         flow.excess[context] = excess
         wanted |= excess > TIE
     return wanted

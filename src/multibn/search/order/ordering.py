@@ -1,13 +1,13 @@
 """Local search over orders of the variables: move each to its best position.
 
-An order's score is the sum of each variable's, with the parents that it chooses among those before
-it. Moving a variable past one other changes only those two choices, so one sweep scores every
-position (Andrews et al., 2023). A kick moves a few variables at random, lets those that this
-disturbs settle again, and is undone if the order ends up worse.
+Each variable chooses its parents among those before it, and the order's score is the sum of these
+families' scores. Moving a variable past another changes only their two families, so one sweep
+scores every position (Andrews et al., 2023). A kick is a perturbation, as in iterated local search:
+it moves a few variables at random, improves the order again, and is undone if the score fell.
 
 Invariants:
     The order agrees with the required arcs, and `scores` are those of the present order.
-    A move is made only if it gains more than `least_gain`, which is above rounding, so moves end.
+    A move is made only if it gains more than `least_gain`, which exceeds any rounding error.
 """
 
 from typing import NamedTuple
@@ -23,45 +23,43 @@ _BEST = -1.0
 
 
 class Ordering(NamedTuple):
-    """All arrays but the DAG have a place for each variable."""
+    """The state of the search. Every array but the DAG is (variables,)."""
 
     order: Ints
-    scores: Floats
-    dag: Bools  # (variables, variables): what the order implies, once it is improved.
+    scores: Floats  # Of each variable's family.
+    dag: Bools  # (variables, variables): the DAG that the improved order implies.
     least_gain: float
-    disturbed: Bools  # Those whose choice of parents a move has changed.
-    before: Bools  # Those that may be parents in the present choice.
-    totals: Floats  # In a sweep, by position: the order's score, but for a constant,
-    own: Floats  # and the moving variable's.
-    passed: Floats  # In a sweep, by variable: its score if the moving one changes sides.
+    disturbed: Bools  # The variables whose choice of parents a move has changed.
+    before: Bools  # The variables that may be parents in the present choice.
+    totals: Floats  # In a sweep, by position: the order's score, up to a constant.
+    moving: Floats  # In a sweep, by position: the score of the moving variable's family.
+    passed: Floats  # In a sweep, by variable: its score once the moving variable has passed it.
     saved_order: Ints
     saved_scores: Floats
 
 
 def new_ordering(order: Ints, least_gain: float) -> Ordering:
-    scores, totals, own, passed, saved = np.zeros((5, len(order)))
-    dag, (disturbed, before) = np.zeros((len(order),) * 2, bool), np.zeros((2, len(order)), bool)
-    return Ordering(
-        order, scores, dag, least_gain, disturbed, before, totals, own, passed, order.copy(), saved
-    )
+    scores, *sweep, saved = np.zeros((5, len(order)))
+    dag, marks = np.zeros((len(order),) * 2, bool), np.zeros((2, len(order)), bool)
+    return Ordering(order, scores, dag, least_gain, *marks, *sweep, order.copy(), saved)
 
 
 @entry
 def improve(forest: Forest, ordering: Ordering, turns: Ints, kicks: Floats) -> float:
-    """Settle, kick and settle again. Return the score. A kick is a row of uniform numbers."""
+    """Climb, apply each kick, climb again, and return the score. A kick is a row of uniforms."""
     _choose_all(forest, ordering)
-    _settle(forest, ordering, turns)
+    _climb(forest, ordering, turns)
     for kick in range(len(kicks)):
         _kick(forest, ordering, kicks[kick])
     if len(kicks):
-        _settle(forest, ordering, turns)
+        _climb(forest, ordering, turns)
     _choose_all(forest, ordering)
     return _reconsider_parents(forest, ordering)
 
 
 @inner
-def _settle(forest: Forest, ordering: Ordering, turns: Ints) -> None:
-    """Move the variables, in their turns, until a whole round gains nothing."""
+def _climb(forest: Forest, ordering: Ordering, turns: Ints) -> None:
+    """Move the variables in the sequence `turns`, until a whole round gains nothing."""
     settled = turn = 0
     while settled < len(turns):
         settled = 1 if _move(forest, ordering, turns[turn], _BEST) else settled + 1
@@ -75,7 +73,7 @@ def _kick(forest: Forest, ordering: Ordering, draws: Floats) -> None:
         ordering.saved_order[at], ordering.saved_scores[at] = order[at], scores[at]
         disturbed[at] = False
     variable = int(draws[0] * len(order))
-    for step in range(1, len(draws), 2):  # A walk, so that the moves are near each other.
+    for step in range(1, len(draws), 2):  # A random walk keeps the moves near each other.
         _move(forest, ordering, variable, draws[step])
         if forest.degrees[variable]:
             variable = forest.candidates[variable, int(draws[step + 1] * forest.degrees[variable])]
@@ -94,7 +92,7 @@ def _kick(forest: Forest, ordering: Ordering, draws: Floats) -> None:
 
 @inner
 def _move(forest: Forest, ordering: Ordering, variable: int, draw: float) -> bool:
-    """Put the variable where the order scores best, or where a draw from 0 to 1 says."""
+    """Put the variable where the order scores best, or where a uniform draw puts it."""
     beat(forest.pulse)
     order, totals, scores = ordering.order, ordering.totals, ordering.scores
     origin, earliest, latest = _sweep(forest, ordering, variable)
@@ -111,13 +109,13 @@ def _move(forest: Forest, ordering: Ordering, variable: int, draw: float) -> boo
         scores[other] = ordering.passed[other]
     for position in range(len(order) - 1, target, -1):
         order[position] = order[position - 1]
-    order[target], scores[variable] = variable, ordering.own[target]
+    order[target], scores[variable] = variable, ordering.moving[target]
     return target != origin
 
 
 @inline
 def _sweep(forest: Forest, ordering: Ordering, variable: int) -> tuple[int, int, int]:
-    """Take the variable out, and score each position. Return its own, and the range allowed."""
+    """Take the variable out, and score each position. Return where it was, and where it may go."""
     order, before, scores = ordering.order, ordering.before, ordering.scores
     required, related, origin = forest.knowledge.required, forest.related[variable], 0
     for position in range(len(order)):
@@ -126,10 +124,10 @@ def _sweep(forest: Forest, ordering: Ordering, variable: int) -> tuple[int, int,
             origin = position
     for position in range(origin, len(order) - 1):
         order[position] = order[position + 1]
-    # Passing a variable takes ours out of its choice of parents, and adds it to ours.
-    own, others, earliest = best_score(forest, variable, before), 0.0, 0
+    # Once it has passed another variable, that one can be its parent, and no longer its child.
+    moving, others, earliest = best_score(forest, variable, before), 0.0, 0
     for position in range(len(order)):
-        ordering.own[position], ordering.totals[position] = own, own + others
+        ordering.moving[position], ordering.totals[position] = moving, moving + others
         other = order[position]
         if position == len(order) - 1 or (related[other] and required[variable, other]):
             break
@@ -144,7 +142,7 @@ def _sweep(forest: Forest, ordering: Ordering, variable: int) -> tuple[int, int,
                 others += -change if position < origin else change
             before[variable], before[other] = False, True
             if forest.gainful[variable, other]:
-                own = best_score(forest, variable, before)
+                moving = best_score(forest, variable, before)
         before[other] = True
     return origin, earliest, position
 
@@ -162,7 +160,7 @@ def _choose_all(forest: Forest, ordering: Ordering) -> None:
 
 @inline
 def _reconsider_parents(forest: Forest, ordering: Ordering) -> float:
-    """Let each variable choose among all its non-descendants, so that names settle ties."""
+    """Let each variable choose among all its non-descendants, so that ties are broken by name."""
     total = 0.0
     for child in range(len(ordering.order)):
         _mark_non_descendants(forest, ordering, child)

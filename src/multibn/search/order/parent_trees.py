@@ -7,7 +7,7 @@ Invariants:
     Node v is the root of variable v's tree, and stands for its required parents.
     A node's branches are the additions that gain. They are consecutive nodes, best first, so the
     first whose variable comes before the child is the one that growing takes.
-    The trees are a cache: when they are full they are forgotten, and no choice changes.
+    The trees are only a cache. When they are full they are cleared, and no choice changes.
 """
 
 import math
@@ -33,17 +33,17 @@ class Forest(NamedTuple):
     knowledge: Knowledge
     any_required: bool
     allowed_parents: Bools  # (child, parent)
-    related: Bools  # (variables, variables): pairs that may be adjacent,
-    candidates: Ints  # and the same as a list for each variable,
-    degrees: Ints  # of this length.
-    gainful: Bools  # (child, parent): those that have ever been a branch. No other sways a choice.
+    related: Bools  # (variables, variables): the pairs that may be adjacent.
+    candidates: Ints  # (variables, largest degree): each row of `related`, as a list.
+    degrees: Ints  # (variables,): the lengths of those lists.
+    gainful: Bools  # (child, parent): has it ever been a branch? If not, it affects no choice.
     edge_cost: float
     pulse: Pulse
     added: Ints  # (nodes,): the parent that a node adds.
-    branches: Ints  # (nodes, 2): their start, or _UNSEEN, and their stop.
-    grown: Floats  # (nodes,): the score of the parents on the way to a node,
-    shrunk: Floats  # and that after shrinking them, or NaN if not yet known.
-    used: Ints  # (1,): how many nodes are.
+    branches: Ints  # (nodes, 2): the range of a node's branches, which starts at _UNSEEN if new.
+    grown: Floats  # (nodes,): the score with the parents on the path to a node.
+    shrunk: Floats  # (nodes,): the score after shrinking those, or NaN if it is not yet known.
+    used: Ints  # (1,): the number of nodes in use.
     family: Ints  # (variables,), as are the other two buffers.
     others: Ints
     scores: Floats
@@ -61,7 +61,7 @@ def new_forest(
     return Forest(
         ScoreHandle.of(score),
         np.cumsum([0, *map(len, sources)]),
-        np.array([source for own in sources for source in own], dtype=np.int64),
+        np.array([source for summed in sources for source in summed], dtype=np.int64),
         knowledge,
         bool(knowledge.required.any()),
         knowledge.allowed.T.copy(),
@@ -75,7 +75,7 @@ def new_forest(
         branches=np.empty((nodes, 2), dtype=np.int64),
         grown=np.empty(nodes),
         shrunk=np.empty(nodes),
-        used=np.array([nodes]),  # It starts out full, so the first walk plants the roots.
+        used=np.array([nodes]),  # It starts out full, so the first walk resets the roots.
         family=np.empty(variables, dtype=np.int64),
         others=np.empty(variables, dtype=np.int64),
         scores=np.empty(variables),
@@ -93,7 +93,7 @@ def best_score(forest: Forest, child: int, before: Bools) -> float:
 
 @inner
 def choose_parents(forest: Forest, child: int, before: Bools) -> tuple[float, Ints]:
-    """The same score, and those parents."""
+    """The parents that the child chooses among `before`, after their score."""
     leaf, size = _grow(forest, child, before)
     score, family = forest.grown[leaf], forest.family[: size + 1]
     while True:
@@ -118,7 +118,7 @@ def _grow(forest: Forest, child: int, before: Bools) -> tuple[int, int]:
     family = forest.family
     while True:
         if forest.used[0] + len(before) > len(forest.added):
-            _replant(forest)
+            _clear(forest)
         node, size = child, _list_required(forest, child)
         while forest.used[0] + len(before) <= len(forest.added):
             family[size] = child
@@ -135,7 +135,7 @@ def _grow(forest: Forest, child: int, before: Bools) -> tuple[int, int]:
 
 @inline
 def walk_greedily(forest: Forest, child: int, marks: Bools) -> None:
-    """Take the best branch for as long as there is one, and mark what each adds."""
+    """Take the best branch for as long as there is one, and mark the parent that each adds."""
     family, size = forest.family, _list_required(forest, child)
     while True:
         forest.used[0], family[size] = len(family), child  # Only the present node is kept.
@@ -158,7 +158,7 @@ def _list_required(forest: Forest, child: int) -> int:
 
 
 @inline
-def _replant(forest: Forest) -> None:
+def _clear(forest: Forest) -> None:
     forest.used[0] = len(forest.family)
     for root in range(len(forest.family)):
         forest.branches[root, 0], forest.shrunk[root] = _UNSEEN, math.nan
@@ -166,6 +166,7 @@ def _replant(forest: Forest) -> None:
 
 @inner
 def _branch(forest: Forest, node: int, family: Ints) -> None:
+    """Score every allowed addition to the family, and make a branch of each that gains."""
     child, scores, count = family[-1], forest.scores, 0
     for parent in forest.candidates[child, : forest.degrees[child]]:
         scores[parent] = 0.0
@@ -192,7 +193,7 @@ def _branch(forest: Forest, node: int, family: Ints) -> None:
 
 @inner
 def _score(forest: Forest, family: Ints, others: Ints) -> float:
-    """The family's score. `forest.scores[x]` gets that with x as one more parent."""
+    """The family's score. `forest.scores[x]` is set to its score with x as one more parent."""
     child, scores = family[-1], forest.scores
     scores[child] = -forest.edge_cost * (len(family) - 1)
     for x in others:

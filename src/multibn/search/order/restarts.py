@@ -35,25 +35,25 @@ def search_orders(
     watch: Watch,
 ) -> Iterator[Found]:
     """Yield the DAG that each start leads to. Variable v's score is the sum over `sources[v]`."""
-    own = threading.local()
+    thread = threading.local()
 
-    def settle(number: int) -> Found:
-        """Improve an order of the DAG, then orders of its equivalents for as long as that gains."""
-        if not hasattr(own, "forest"):
-            own.forest = new_forest(score.fork(), sources, knowledge, edge_cost, watch.pulse())
+    def search_from(number: int) -> Found:
+        """Improve an order of the start, then orders of equivalent DAGs while that gains."""
+        if not hasattr(thread, "forest"):
+            thread.forest = new_forest(score.fork(), sources, knowledge, edge_cost, watch.pulse())
         rng, dag = np.random.default_rng([seed, number]), starts[number]
         best = Found(-math.inf, dag)
         while True:
             ordering = new_ordering(_random_order(dag, rng), least_gain)
             reached = improve(
-                own.forest, ordering, rng.permutation(len(dag)), rng.random((kicks, 3))
+                thread.forest, ordering, rng.permutation(len(dag)), rng.random((kicks, 3))
             )
             if reached <= best.score + least_gain:
                 return best
             best = Found(reached, ordering.dag)
             dag = _random_equivalent(best.dag, knowledge.required, rng)
 
-    return in_threads(settle, range(len(starts)), threads)
+    return in_threads(search_from, range(len(starts)), threads)
 
 
 def _random_order(dag: Bools, rng: np.random.Generator) -> Ints:
@@ -62,7 +62,7 @@ def _random_order(dag: Bools, rng: np.random.Generator) -> Ints:
 
 
 def _random_equivalent(dag: Bools, required: Bools, rng: np.random.Generator) -> Bools:
-    """Reverse covered arcs, whose ends share their other parents. That keeps the independences."""
+    """A Markov equivalent DAG, by reversing covered arcs: their ends share all other parents."""
     dag = dag.copy()
     for _ in range(2):
         for parent, child in rng.permutation(np.argwhere(dag & ~required)):

@@ -1,8 +1,8 @@
 """Which pairs of many variables are worth considering.
 
-Each variable grows its parents greedily among all that are allowed, and those become its
-candidates. Without required arcs that finds its Markov blanket. With a DAG's arcs required it finds
-what that DAG lacks, and the pairs that have a neighbour in common there are candidates too.
+Each variable adds parents greedily, and those become its candidates. From an empty graph that finds
+its Markov blanket. From a given DAG it finds the parents that the DAG lacks, and the pairs that
+have a common neighbour in the DAG are candidates too.
 """
 
 import numpy as np
@@ -24,14 +24,14 @@ def candidate_pairs(
     watch: Watch,
     dag: Bools | None = None,
 ) -> Bools:
-    """A symmetric matrix, which holds the required arcs and the DAG's."""
+    """A symmetric matrix of pairs, which include the required arcs and those of the DAG."""
     if dag is not None:
         knowledge = knowledge._replace(
             required=dag, allowed=knowledge.allowed & ~descendants(dag).T
         )
     marks = knowledge.required.copy()
     _mark(new_forest(score.fork(), sources, knowledge, edge_cost, watch.pulse()), marks)
-    if dag is not None:  # Where an edge is lacking, others stand in for it.
+    if dag is not None:  # A missing edge tends to be replaced by a path of two.
         adjacent = (dag | dag.T).astype(np.float32)
         marks |= adjacent @ adjacent > 0
     return marks | marks.T

@@ -11,7 +11,7 @@ from multibn.search.pc.skeleton import SkeletonSearch
 
 
 def orient(unseparated: Bools, search: SkeletonSearch, knowledge: Knowledge) -> Orienter:
-    """The edges that colliders want both ways stay undirected, and are the `frozen` ones."""
+    """An edge that two colliders would direct in opposite ways stays undirected, as `frozen`."""
     # A forbidden pair that no set separates gets no edge, but still shields its triples.
     orienter = Orienter(unseparated & (knowledge.allowed | knowledge.allowed.T), unseparated)
     for a, b in arcs_of(knowledge.required) + arcs_of(unseparated & ~knowledge.allowed.T):

@@ -30,10 +30,10 @@ class Search(NamedTuple):
     significance: float
     rule: int
     pairs: Ints  # (pairs, 2)
-    levels: Ints  # (pairs,): sets come from the neighbours at the start of this level,
-    smallest: Ints  # and have from so many members
-    largest: Ints  # to so many.
-    sizes: Ints  # (pairs,): of the set found, or -1.
+    levels: Ints  # (pairs,): the sets come from the neighbours at the start of this level.
+    smallest: Ints  # (pairs,): the fewest members of a set.
+    largest: Ints  # (pairs,): the most members of a set.
+    sizes: Ints  # (pairs,): the size of the set that was found, or -1.
     sets: Ints  # (pairs, members): left unfilled under ANY.
 
 
@@ -53,8 +53,8 @@ class Buffers(NamedTuple):
 
     neighbours: Ints
     closeness: Floats  # Of each of those neighbours to both ends of the pair.
-    choice: Ints  # The positions in `neighbours` of the conditioning set,
-    given: Ints  # and its variables.
+    choice: Ints  # The positions in `neighbours` of the conditioning set.
+    given: Ints  # The conditioning set.
     pulse: Pulse
 
 

@@ -21,7 +21,8 @@ class SkeletonSearch:
     """Removes edges level by level, and finds separating sets only for pairs that need one.
 
     PC-stable's skeleton depends only on whether some set separates a pair, so the removals try
-    the likeliest sets first. The level of each removal is enough to replay its tests by name.
+    the likeliest sets first. The level of each removal is enough to repeat its tests in the order
+    of the variables' names.
     """
 
     def __init__(
@@ -43,7 +44,7 @@ class SkeletonSearch:
         self.tests = 0
 
     def prune(self, fixed: Bools) -> Bools:
-        """Remove every edge that a set separates, but for the fixed ones. Return what is left."""
+        """Remove every edge that a set separates, except the fixed ones. Return the skeleton."""
         removed_at = self._removed_at
         pairs = np.column_stack(np.triu_indices(len(fixed), 1))
         for size in range(self._limit + 1):

@@ -1,6 +1,6 @@
 """A marginal likelihood that averages over how strong its prior is.
 
-BDeu divides one prior among all of a table's rows, so parents with many states are dear, and a
+BDeu divides one prior among all of a table's rows, so parents with many states are costly, and a
 deterministic child gains from parents that say nothing. Here every row has the same uniform
 Dirichlet prior, whatever the parents, and the likelihood is averaged over eight strengths of it.
 
@@ -28,7 +28,7 @@ from multibn.stats.discrete.counting.cells import (
     new_counter,
     next_visit,
 )
-from multibn.stats.local_score import Settings, remove_each
+from multibn.stats.local_score import Settings
 from multibn.stats.sources import Source
 from multibn.stats.special import STIRLING_FROM, log_gamma_large
 
@@ -39,13 +39,13 @@ _PRIORS = len(STRENGTHS)
 
 
 class Adaptive(NamedTuple):
-    """The priors' first axis is the number of states that share a row's prior count."""
+    """The first axis of the priors and terms is the number of states of the child."""
 
     counter: Counter
     priors: Floats  # (states, strengths): a.
     log_gammas: Floats  # (states, strengths): ln Γ(a).
     terms: Floats  # (states, small n, strengths)
-    large_terms: Floats  # (states, n, strengths): 0 until needed. n = 0 is for any past the end.
+    large_terms: Floats  # (states, n, strengths): 0 until needed. Larger n share place 0.
     sums: Floats  # (variables, strengths): the log-likelihoods of a batch.
 
     @property
@@ -67,7 +67,7 @@ class Adaptive(NamedTuple):
             while visit.size:
                 self._add_term(states, visit.size, sign, child)
                 for state in counter.listed[visit.first : visit.stop]:
-                    self._add_term(states, counter.counts[state], sign, counter.owners[state])
+                    self._add_term(states, counter.counts[state], sign, counter.variable_of[state])
                 visit = next_visit(counter, visit, columns, others)
         for position in range(-1, len(others)):
             x = child if position < 0 else others[position]
@@ -84,19 +84,15 @@ class Adaptive(NamedTuple):
         place = np.uint64(count if small or count < self.large_terms.shape[1] else 0)
         terms = self.terms[states, place] if small else self.large_terms[states, place]
         if not small and rarely(place == 0 or terms[0] == 0):
-            self._work_out(states, count, terms)
+            self._compute_terms(states, count, terms)
         for prior in range(_PRIORS):
             sums[prior] += sign * terms[prior]
 
     @inner
-    def _work_out(self, states: int, count: int, terms: Floats) -> None:
+    def _compute_terms(self, states: int, count: int, terms: Floats) -> None:
         for prior in range(_PRIORS):
             log_gamma = log_gamma_large(self.priors[states, prior] + count)
             terms[prior] = log_gamma - self.log_gammas[states, prior]
-
-    @inline
-    def add_removals(self, source: int, family: Ints, out: Floats) -> None:
-        remove_each(self, source, family, out)
 
     @inline
     def exclude(self, source: int, parts: Ints) -> int:

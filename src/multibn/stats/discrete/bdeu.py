@@ -24,7 +24,7 @@ _MOST_REMEMBERED = 2_000
 
 
 class BDeu(NamedTuple):
-    """Remembers the terms of small counts, for the size of table that each slot last held."""
+    """The `Terms` of BDeu. Each slot caches those of small counts, for one size of table."""
 
     ess: float
     priors: Floats  # (slots,): a, or 0 in an unused slot.
@@ -44,13 +44,13 @@ class BDeu(NamedTuple):
     def term(self, slot: int, count: int) -> int:
         at = np.uint64(slot), np.uint64(count)
         if rarely(count >= self.terms.shape[1]):
-            return self._work_out(slot, count)
+            return self._compute_term(slot, count)
         if rarely(self.terms[at] == _UNKNOWN):
-            self.terms[at] = self._work_out(slot, count)
+            self.terms[at] = self._compute_term(slot, count)
         return self.terms[at]
 
     @inner
-    def _work_out(self, slot: int, count: int) -> int:
+    def _compute_term(self, slot: int, count: int) -> int:
         posterior = self.priors[slot] + count
         log_gamma = math.lgamma(posterior) if count < STIRLING_FROM else log_gamma_large(posterior)
         return fixed_point(log_gamma - self.log_gammas[slot])
@@ -68,7 +68,7 @@ def new_bdeu(data: Dataset, sources: Sequence[Source], settings: Settings) -> Se
 
 
 def remembered_counts(data: Dataset) -> int:
-    """The terms of counts below this are worth remembering. No table has many larger ones."""
+    """The terms of counts below this are cached. No table has many cells with larger counts."""
     return min(max(int(data.offsets[-1]) // 4, STIRLING_FROM), _MOST_REMEMBERED)
 
 

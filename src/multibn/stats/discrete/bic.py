@@ -1,6 +1,6 @@
 """BIC: the maximum log-likelihood, less ln(rows) / 2 for each parameter.
 
-A set's score is Σ n ln n over its table's cells, less that price for every cell, empty or not.
+A set's score is Σ n ln n over its table's cells, less that penalty for every cell, empty or not.
 """
 
 import math

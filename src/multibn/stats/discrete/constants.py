@@ -1,13 +1,14 @@
-"""A score of counts under which a source says nothing of edges at a variable that it holds still.
+"""A wrapper for a score of counts, which ignores the edges of a variable that is constant.
 
 BDeu rewards a parent that makes its child certain, and any parent does that for a constant child.
 So two constant variables would be joined, the more surely the more rows there are.
 
-Invariant: a source's lowest and highest codes, part by part, are all equal exactly when the
-variable is constant in it. Their sums show that, and can be subtracted.
+Invariant: a variable is constant in a source exactly when its lowest and highest codes in all of
+the source's spans have no variance. The sums that show this can be subtracted, for `exclude`.
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ import numpy as np
 from multibn.arrays import Floats, Ints
 from multibn.data.dataset import Dataset
 from multibn.jit import inline, inner
-from multibn.stats.local_score import ScoreHandle, remove_each
+from multibn.stats.local_score import ScoreHandle
 from multibn.stats.sources import Source
 
 _FIRST_ROWS = 64
@@ -26,7 +27,7 @@ class WithoutConstants(NamedTuple):
 
     whole: Any
     sums: Ints  # (sources, variables, 3): of the extreme codes to the powers 0, 1 and 2.
-    spare: Ints  # (sources + 2,): how many follow, then the source of `exclude` and its parts.
+    spare: Ints  # (sources + 2,): a count, then the last `exclude`'s source and parts.
     work: Ints  # (2, variables): the family and the others that vary.
     scores: Floats  # (variables,)
 
@@ -37,9 +38,9 @@ class WithoutConstants(NamedTuple):
     @inner
     def add_scores(self, source: int, family: Ints, others: Ints, out: Floats) -> None:
         child, scores = family[-1], self.scores
-        listens = self._varies(source, child)
-        parents = self._keep_varying(source, family[: (len(family) - 1) * listens], self.work[0])
-        count = self._keep_varying(source, others[: len(others) * listens], self.work[1])
+        varies = self._varies(source, child)
+        parents = self._keep_varying(source, family[: (len(family) - 1) * varies], self.work[0])
+        count = self._keep_varying(source, others[: len(others) * varies], self.work[1])
         self.work[0, parents], scores[child], varying = child, 0.0, self.work[1, :count]
         for x in varying:
             scores[x] = 0.0
@@ -50,10 +51,6 @@ class WithoutConstants(NamedTuple):
             counts = at < count and varying[at] == x
             out[x] += scores[x if counts else child]
             at += counts
-
-    @inner
-    def add_removals(self, source: int, family: Ints, out: Floats) -> None:
-        remove_each(self, source, family, out)
 
     @inline
     def exclude(self, source: int, parts: Ints) -> int:
@@ -75,23 +72,23 @@ class WithoutConstants(NamedTuple):
         count = total = squares = 0
         is_spare = source >= len(self.sums)
         for at in range(self.spare[0] if is_spare else 1):
-            own, sign = self.spare[at + 1] if is_spare else source, -1 if at else 1
-            count += sign * self.sums[own, variable, 0]
-            total += sign * self.sums[own, variable, 1]
-            squares += sign * self.sums[own, variable, 2]
+            term, sign = self.spare[at + 1] if is_spare else source, -1 if at else 1
+            count += sign * self.sums[term, variable, 0]
+            total += sign * self.sums[term, variable, 1]
+            squares += sign * self.sums[term, variable, 2]
         return count * squares != total * total
 
     def fork(self, member: int = 0, team: int = 1) -> "WithoutConstants":
-        own: Any = map(np.zeros_like, self[2:])
-        return WithoutConstants(self.whole.fork(member, team), self.sums, *own)
+        buffers: Any = map(np.zeros_like, self[2:])
+        return WithoutConstants(self.whole.fork(member, team), self.sums, *buffers)
 
 
 def without_constants(score: Any, data: Dataset, sources: Sequence[Source]) -> Any:
-    """The score itself, unless a variable that has several states keeps to one in a source."""
+    """Wrap the score only if a variable with several states is constant in some source."""
     filled = [[span for span in source if span[0] < span[1]] for source in sources]
-    if not any(_holds_one_still(data, source) for source in filled if source):
+    if not any(_has_constant(data, source) for source in filled if source):
         return score
-    ends = np.unique([0, data.offsets[-1], *(end for own in filled for at in own for end in at)])
+    ends = np.unique([0, data.offsets[-1], *chain(*chain(*filled))])
     low, high = (
         extreme.reduceat(data.codes, ends[:-1], axis=1).T.astype(np.int64)
         for extreme in (np.minimum, np.maximum)
@@ -99,19 +96,19 @@ def without_constants(score: Any, data: Dataset, sources: Sequence[Source]) -> A
     before = np.zeros((len(ends), len(data.variables), 3), dtype=np.int64)
     np.cumsum(np.stack([low**power + high**power for power in range(3)], 2), 0, out=before[1:])
     sums = np.zeros((len(sources), *before.shape[1:]), dtype=np.int64)
-    for own, source in zip(sums, filled, strict=True):
+    for total, source in zip(sums, filled, strict=True):
         for start, stop in np.searchsorted(ends, source):
-            own += before[stop] - before[start]
+            total += before[stop] - before[start]
     variables = len(data.variables)
     buffers = np.zeros(len(sources) + 2, np.int64), np.zeros((2, variables), np.int64)
     return WithoutConstants(ScoreHandle.of(score), sums, *buffers, np.zeros(variables))
 
 
-def _holds_one_still(data: Dataset, source: Source) -> bool:
-    """Most variables vary within the first few rows, which settles it."""
+def _has_constant(data: Dataset, source: Source) -> bool:
+    """Most variables already vary in the first few rows, so only the others are read in full."""
     start, stop = source[0]
     head = data.codes[:, start : min(stop, start + _FIRST_ROWS)]
-    still = np.flatnonzero((head == head[:, :1]).all(axis=1) & (data.cardinalities > 1))
+    constant = np.flatnonzero((head == head[:, :1]).all(axis=1) & (data.cardinalities > 1))
     for start, stop in source:
-        still = still[(data.codes[still, start:stop] == head[still, :1]).all(axis=1)]
-    return len(still) > 0
+        constant = constant[(data.codes[constant, start:stop] == head[constant, :1]).all(axis=1)]
+    return len(constant) > 0

@@ -57,9 +57,9 @@ class ContingencyTest(NamedTuple):
     pearson: bool
     plain_df: bool
     sorting: float  # What a test costs if it sorts the rows, in passes over a bitset.
-    marginal: Floats  # (variables, variables): the largest pool's statistic given nothing, or 0.
+    marginal: Floats  # (variables, variables): the largest pool's marginal statistic, or 0.
     most_cells: Floats  # (variables, variables): the size of each pair's largest table so far.
-    # Each thread has its own of the rest.
+    # The remaining fields are one thread's working space.
     walk: Walk
     groups: Groups
     conjunctions: Conjunctions
@@ -73,7 +73,7 @@ class ContingencyTest(NamedTuple):
         strata = table_cells(states, given)
         self.most_cells[x, y] = max(self.most_cells[x, y], states[x] * states[y] * strata)
         df, enough = (states[x] - 1) * (states[y] - 1) * strata, math.inf
-        if level and len(given):  # This much rejects in any pool, however many are informative.
+        if level and len(given):  # Any pool with a larger statistic makes Holm's test reject.
             enough = chi_square_bound(df, math.log(self.outcomes.shape[1] / level))
         if len(given) == 1 and not self.pearson:
             # The chain rule gives G²(X, Y | Z) ≥ G²(X, Y) − G²(X, Z), and the same with Y for X.
@@ -152,12 +152,13 @@ def _buffers(index: Index, turns: Ints, pools: int) -> dict[str, Any]:
 def _exceeds(test: ContingencyTest, x: int, y: int, given: Ints, enough: float) -> bool:
     """Sum each pool's statistic and df over the strata, until a statistic exceeds `enough`.
 
-    The strata are counted in one of three ways. A walk that goes too slowly is given up.
+    The strata are counted by a walk over bitsets, from conjunctions or by sorting, whichever looks
+    cheapest. A walk that turns out slow is abandoned for one of the others.
     """
     index, groups, outcomes = test.rows, test.groups, test.outcomes
     strata, width, height = table_cells(index.states, given), index.states[y], index.states[x]
     length, cells = index.bits.shape[1], height * width
-    # Only a walk saves counting when it stops early, so it is tried unless it has no hope.
+    # Only a walk saves work by stopping early, so it is tried whenever that may happen.
     other, budget = _SORT, test.sorting
     cost = choose_table(test.conjunctions, index, given, x, y)
     if cost < budget:

@@ -1,4 +1,4 @@
-"""Scores and tests of counts, for rows that depend on each other."""
+"""Scores and tests of counts, corrected for autocorrelated rows."""
 
 from typing import Any, NamedTuple
 
@@ -12,12 +12,11 @@ from multibn.stats.independence import (
     IndependenceTest,
     holm,
 )
-from multibn.stats.local_score import remove_each
 from multibn.stats.special import chi_square_tail
 
 
 class Surcharged(NamedTuple):
-    """A score less BIC's price of what the parents add, times their mean inflation less 1."""
+    """A score with a further penalty: BIC's for the parents, times their mean inflation less 1."""
 
     whole: Any
     states: Ints  # (variables,)
@@ -39,10 +38,6 @@ class Surcharged(NamedTuple):
         for x in others:
             mean = (total + self.surcharges[x, child]) / len(family)
             out[x] -= price * (cells * self.states[x] - 1) * mean
-
-    @inner
-    def add_removals(self, source: int, family: Ints, out: Floats) -> None:
-        remove_each(self, source, family, out)
 
     @inline
     def exclude(self, source: int, parts: Ints) -> int:

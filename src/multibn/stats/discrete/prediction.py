@@ -1,7 +1,7 @@
 """The log-likelihood of held-out rows under posterior-mean parameters, for cross-validation.
 
-A context's counts are its own training rows' plus every other context's, times a weight that
-depends on the decay. All decays are tried in one pass over the rows.
+A context's counts are those of its training rows, plus those of every other context times a weight
+that depends on the decay. All decays are tried in one pass over the rows.
 
 Invariant: `counts` and `sizes` are 0 between two configurations of the parents.
 """
@@ -24,28 +24,28 @@ LANES = 8
 
 
 class Fold(NamedTuple):
-    """An owner of rows is twice their context, plus 1 if they are held out."""
+    """A row's subset is numbered twice its context, plus 1 if the row is held out."""
 
     codes: Codes  # (variables, rows)
     states: Ints  # (variables,)
     offsets: Ints  # (contexts + 1,)
-    owners: Ints  # (rows,)
+    subsets: Ints  # (rows,)
     weights: Floats  # (contexts, donors, LANES)
     decays: int
     borrows: bool
     ess: float
     groups: Groups
-    counts: Ints  # (owners, states): within one configuration of the parents.
-    sizes: Ints  # (owners,): the sums of those.
-    present: Ints  # (owners,): those with rows in the configuration.
-    pending: Bools  # (contexts,): those whose family of the child is still to come,
-    users: Bools  # and those that have the present one.
+    counts: Ints  # (subsets, states): within one configuration of the parents.
+    sizes: Ints  # (subsets,): the sums of those.
+    present: Ints  # (subsets,): the subsets with rows in the configuration.
+    pending: Bools  # (contexts,): those in which the child is still to be scored.
+    users: Bools  # (contexts,): those in which the child has the present parents.
     parents: Ints  # (variables,)
     spans: Ints  # (contexts, 2)
     borrowed: Floats  # (states, LANES)
 
     def log_likelihoods(self, dags: Bools, pulse: Pulse) -> Floats:
-        """At each decay."""
+        """The log-likelihood of the held-out rows at each decay."""
         totals = np.zeros(self.decays)
         _add_predictive(self, dags, totals, pulse)
         return totals
@@ -54,21 +54,21 @@ class Fold(NamedTuple):
 def new_fold(data: Dataset, held: Ints, weights: Floats, ess: float) -> Fold:
     """`held` is a span of each context, and `weights` is (decays, contexts, donors)."""
     contexts, widest = len(data.contexts), data.cardinalities.max()
-    owners = 2 * np.repeat(np.arange(contexts), data.sizes)
+    subsets = 2 * np.repeat(np.arange(contexts), data.sizes)
     for start, stop in held:
-        owners[start:stop] += 1
+        subsets[start:stop] += 1
     lanes = np.zeros((contexts, contexts, LANES))
     lanes[..., : len(weights)] = np.moveaxis(weights, 0, -1)
     return Fold(
         data.codes,
         data.cardinalities,
         data.offsets,
-        owners,
+        subsets,
         lanes,
         len(weights),
         bool(np.count_nonzero(lanes) > np.count_nonzero(lanes.diagonal())),
         float(ess),
-        new_groups(len(owners)),
+        new_groups(len(subsets)),
         counts=np.zeros((2 * contexts, widest), dtype=np.int64),
         sizes=np.zeros(2 * contexts, dtype=np.int64),
         present=np.zeros(2 * contexts, dtype=np.int64),
@@ -101,7 +101,7 @@ def _add_predictive(fold: Fold, dags: Bools, out: Floats, pulse: Pulse) -> None:
 
 @inline
 def _gather_family(fold: Fold, dags: Bools, child: int, leader: int) -> tuple[Ints, Ints]:
-    """Mark the contexts that give the child the leader's parents. Return those and their rows."""
+    """Mark the contexts that give the child the leader's parents. Return parents and spans."""
     parents = spans = 0
     for node in range(len(fold.codes)):
         if dags[leader, node, child]:
@@ -114,10 +114,8 @@ def _gather_family(fold: Fold, dags: Bools, child: int, leader: int) -> tuple[In
         fold.users[context] = same
         fold.pending[context] &= not same
         if same or fold.borrows:
-            fold.spans[spans, 0], fold.spans[spans, 1] = (
-                fold.offsets[context],
-                fold.offsets[context + 1],
-            )
+            fold.spans[spans, 0] = fold.offsets[context]
+            fold.spans[spans, 1] = fold.offsets[context + 1]
             spans += 1
     return fold.parents[:parents], fold.spans[:spans]
 
@@ -128,21 +126,21 @@ def _add_configuration(
 ) -> None:
     counts, sizes, present = fold.counts, fold.sizes, 0
     for row in rows:
-        owner = fold.owners[row]
-        if not sizes[owner]:
-            fold.present[present] = owner
+        subset = fold.subsets[row]
+        if not sizes[subset]:
+            fold.present[present] = subset
             present += 1
-        sizes[owner] += 1
-        counts[owner, codes[row]] += 1
-    owners = fold.present[:present]
-    for held in owners:
+        sizes[subset] += 1
+        counts[subset, codes[row]] += 1
+    subsets = fold.present[:present]
+    for held in subsets:
         if held % 2 == 0 or not fold.users[held // 2]:
             continue
         for state in range(states):
             borrowed = fold.borrowed[state]
             for lane in range(LANES):
                 borrowed[lane] = prior
-        for donor in owners:
+        for donor in subsets:
             weights = fold.weights[held >> 1, donor >> 1]
             for state in range(states if donor % 2 == 0 else 0):
                 borrowed, count = fold.borrowed[state], counts[donor, state]
@@ -155,7 +153,7 @@ def _add_configuration(
                 if counts[held, state]:
                     out[decay] += counts[held, state] * math.log(fold.borrowed[state, decay])
             out[decay] -= sizes[held] * math.log(total)
-    for owner in owners:
-        sizes[owner] = 0
+    for subset in subsets:
+        sizes[subset] = 0
         for state in range(states):
-            counts[owner, state] = 0
+            counts[subset, state] = 0

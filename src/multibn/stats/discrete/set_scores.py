@@ -1,4 +1,4 @@
-"""Scores under which a family's is L(child and parents) − L(parents), such as BDeu and BIC.
+"""Scores of the form L(child and parents) − L(parents), such as BDeu and BIC.
 
 L of a set of variables is a sum of terms over the cells of the set's table, less a penalty.
 
@@ -26,7 +26,6 @@ from multibn.stats.discrete.counting.cells import (
     new_counter,
     next_visit,
 )
-from multibn.stats.local_score import remove_each
 from multibn.stats.sources import Source
 
 SLOTS = 257
@@ -37,7 +36,7 @@ _UNIT = 2.0**32
 
 
 class Terms(Protocol):
-    """What sets one such score apart. All but `fork` are compiled."""
+    """The part that differs between such scores. All methods but `fork` are compiled."""
 
     def prepare(self, slot: int, cells: float) -> None:
         """Get a slot ready for the terms of a table with so many cells."""
@@ -51,14 +50,14 @@ class Terms(Protocol):
 
 
 class Cache(NamedTuple):
-    """L by a 128-bit Zobrist hash of the source and the set: one half picks the entry.
+    """Values of L, keyed by a 128-bit Zobrist hash of source and set. One half picks the entry.
 
     A new entry replaces the one in its place. The hash's other half is stored XORed with L, so
     threads need no lock: a torn entry matches nothing. Both arrays must start as zeros, since
     memory left by an earlier cache holds these same hashes.
     """
 
-    hashes: Words  # (variables + sources + 1, 2): each thread has its own.
+    hashes: Words  # (variables + sources + 1, 2): each thread has a copy.
     tags: Words  # (entries,), a power of 2
     scores: Floats  # (entries,)
 
@@ -69,7 +68,7 @@ class SetScore(NamedTuple):
     cache: Cache
     work: Ints  # (3, states): the uncached variables of a batch, and their states' sums and slots.
     values: Floats  # (2, variables): L with the child, and without.
-    # A batch is counted in parts. Each member of a team starts at another, and finds the rest done.
+    # A batch is counted in parts. Threads start at different parts, and find the others cached.
     parts: int
     first_part: int
 
@@ -93,10 +92,6 @@ class SetScore(NamedTuple):
         out[child] += both[child] - parents[child]
         for x in others:
             out[x] += both[x] - parents[x]
-
-    @inline
-    def add_removals(self, source: int, family: Ints, out: Floats) -> None:
-        remove_each(self, source, family, out)
 
     @inline
     def exclude(self, source: int, parts: Ints) -> int:
@@ -175,10 +170,10 @@ def _count(
     for column in columns:
         slot = slot * states[column] % SLOTS
     for x in others:
-        own = slot * states[x] % SLOTS
-        terms.prepare(own, cells * states[x])
+        extended = slot * states[x] % SLOTS
+        terms.prepare(extended, cells * states[x])
         for state in range(first[x], first[x] + states[x]):
-            sums[state], slots[state] = 0, own
+            sums[state], slots[state] = 0, extended
     visit = first_visit(counter, source, columns, others, role)
     while visit.size:
         for state in counter.listed[visit.first : visit.stop]:

@@ -29,9 +29,9 @@ _DEGENERATE = 100 * RIDGE
 
 class CorrelationTest(NamedTuple):
     factor: Factor
-    inflation: Floats  # (variables, variables), or (0, 0): the rows count for so many times fewer.
+    inflation: Floats  # (variables, variables), or (0, 0): a pair's sample size is divided by it.
     largest_pool: int
-    marginal: Floats  # (variables, variables): −ln Λ given nothing, in the largest pool.
+    marginal: Floats  # (variables, variables): the marginal −ln Λ in the largest pool.
     pair: Ints  # (2,)
     outcomes: Floats  # (3, pools): z and the square of its multiplier, or χ² and its df.
 
@@ -59,7 +59,7 @@ class CorrelationTest(NamedTuple):
         rows = factor.moments.sizes[pool] / (self.inflation[x, y] if len(self.inflation) else 1.0)
         if not xs or not ys or rows - zs - xs - ys <= 1:
             return 0.0, 0.0, 1.0
-        log_wilks = min(factor.log_spread(stop, y) - factor.log_spread(start, y), 0.0)
+        log_wilks = min(factor.log_det(stop, y) - factor.log_det(start, y), 0.0)
         if pool == self.largest_pool and not len(given):
             self.marginal[x, y] = self.marginal[y, x] = -log_wilks
         if first[x + 1] - first[x] > 1 or first[y + 1] - first[y] > 1:
@@ -72,11 +72,11 @@ class CorrelationTest(NamedTuple):
 
     @inner
     def _rank(self, start: int, stop: int) -> int:
-        """How many of these pivots vary, given those before them."""
+        """The number of these pivots that still vary, given the pivots before them."""
         factor, rank = self.factor, 0
         for depth in range(start, stop):
-            spread = factor.residuals[depth, factor.pivots[depth]]
-            rank += spread > _DEGENERATE * factor.residuals[0, 0]
+            residual = factor.residuals[depth, factor.pivots[depth]]
+            rank += residual > _DEGENERATE * factor.residuals[0, 0]
         return rank
 
     @inline
@@ -84,8 +84,8 @@ class CorrelationTest(NamedTuple):
         return self.marginal[x, y]
 
     def fork(self) -> "CorrelationTest":
-        own = np.empty_like(self.pair), np.empty_like(self.outcomes)
-        return CorrelationTest(self.factor.fork(), *self[1:4], *own)
+        buffers = np.empty_like(self.pair), np.empty_like(self.outcomes)
+        return CorrelationTest(self.factor.fork(), *self[1:4], *buffers)
 
     def doubts(self, adjacent: Bools) -> list[str]:
         return []

@@ -1,26 +1,25 @@
-"""A table as standardised columns of numbers, which is what moments are taken of."""
+"""The design matrix: a table as standardised numeric columns, and the moments of those."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from multibn.arrays import Floats, Ints
 from multibn.data.dataset import Dataset, is_constant
-from multibn.data.dependence import inflation
 from multibn.errors import InputError
-from multibn.stats.gaussian.expectation import expect_gaps
+from multibn.stats.gaussian.expectation import impute_expectations
 from multibn.stats.sources import Source
 
 MAX_COLUMNS = 4_000
 MOST_STORED = 20_000_000
-"""The numbers in a stack of matrices of moments."""
+"""The most numbers that a stack of moment matrices may hold."""
 
 FEWEST_DEGREES = 3
-"""A variance from fewer degrees of freedom is topped up with the whole table's."""
+"""A variance from fewer degrees of freedom is shrunk towards the whole table's."""
 
 _RIDGE = 1e-12
 _DESIGNS: "WeakKeyDictionary[Dataset, Design]" = WeakKeyDictionary()
@@ -28,17 +27,16 @@ _DESIGNS: "WeakKeyDictionary[Dataset, Design]" = WeakKeyDictionary()
 
 @dataclass(frozen=True)
 class Design:
-    """A measurement is one column, and a discrete variable an indicator of each state but its
-    first.
+    """A measurement is one column. A discrete variable has an indicator for each later state.
 
     Attributes:
-        table: (columns, rows). Column 0 is the constant 1. A gap holds its expected value.
+        table: (columns, rows). Column 0 is the constant 1. Missing values are imputed by EM.
         first: Variable v has the columns `first[v]:first[v + 1]`.
-        centres, units: What was taken off each column, and what it was then divided by.
-        hidden: For each group of rows, the cross-products that the expected values leave out.
+        centres, units: Each column's mean and standard deviation before it was standardised.
+        hidden: For each group of rows, the summed conditional covariance of its missing values.
         groups: Where each of those groups starts, and the last one ends.
-        inflation: For each pair of variables, how many times more evidence chance gives it than
-            in complete rows. None if that is 1 throughout.
+        inflation: For each pair of variables, the factor by which imputation inflates a test of
+            their edge. It is None if no value is missing.
     """
 
     table: Floats
@@ -51,21 +49,20 @@ class Design:
 
     @cached_property
     def log_units(self) -> Floats:
-        """For each variable, summed over its columns."""
+        """For each variable, the sum of its columns' log standard deviations."""
         return np.add.reduceat(np.log(self.units), self.first[:-1])
 
     def columns(self, variables: Sequence[int]) -> Ints:
-        """The constant, and then those of these variables."""
-        return np.array([0, *(at for own in variables for at in range(*self.first[own : own + 2]))])
+        """The constant's column, and then the columns of these variables."""
+        return np.array([0, *(at for x in variables for at in range(*self.first[x : x + 2]))])
 
     def in_units(self, coefficients: Floats, columns: Ints) -> tuple[Floats, Floats]:
-        """Rows of coefficients of these columns, as intercepts and slopes on the variables'
-        scale."""
+        """Convert rows of coefficients to intercepts and slopes on the variables' scale."""
         slopes = coefficients[:, 1:] / self.units[columns[1:]]
         return coefficients[:, 0] - slopes @ self.centres[columns[1:]], slopes
 
     def hidden_among(self, columns: Ints, offsets: Ints, weights: Floats) -> Floats | float:
-        """What the gaps hide of these columns' moments, over contexts at these weights."""
+        """The missing values' share of these columns' moments, over weighted contexts."""
         if not len(self.hidden):
             return 0.0
         groups = np.searchsorted(self.groups[1:-1], offsets[:-1], side="right")
@@ -73,34 +70,34 @@ class Design:
         return np.tensordot(shares, self.hidden[:, columns[:, None], columns], 1)
 
     def moments(self, sources: Sequence[Source]) -> Floats:
-        """A matrix for each source. Every row is multiplied out once."""
-        cuts = np.unique([*self.groups, *(end for own in sources for span in own for end in span)])
+        """The matrix of cross-products of each source. Overlapping sources share the work."""
+        cuts = np.unique([*self.groups, *chain(*chain(*sources))])
         members = np.zeros((len(cuts), len(sources)), dtype=bool)
         for number, source in enumerate(sources):
             for start, stop in np.searchsorted(cuts, source):
                 members[start:stop, number] = True
         matrices = np.zeros((len(sources), len(self.table), len(self.table)))
-        for (start, stop), own in zip(pairwise(cuts), members, strict=False):
-            if own.any():
+        for (start, stop), holders in zip(pairwise(cuts), members, strict=False):
+            if holders.any():
                 products = self.table[:, start:stop] @ self.table[:, start:stop].T
                 if len(self.hidden):
                     group = np.searchsorted(self.groups, start, side="right") - 1
                     products += self.hidden[group] * (stop - start) / np.diff(self.groups)[group]
-                matrices[own] += products
+                matrices[holders] += products
         return matrices
 
 
 def design_of(data: Dataset) -> Design:
-    """Built once."""
+    """The dataset's design, which is built only once."""
     if data not in _DESIGNS:
         _DESIGNS[data] = _build(data)
     return _DESIGNS[data]
 
 
 def inflation_of(data: Dataset, rows: float) -> Floats:
-    """From gaps and from time together, or (0, 0) if there is none."""
-    gaps, time = design_of(data).inflation, inflation(data, rows)
-    known = [own for own in (gaps, time) if own is not None]
+    """Each pair's inflation by missing values and autocorrelation, or a (0, 0) array if none."""
+    factors = design_of(data).inflation, data.units.pair_inflation(rows)
+    known = [factor for factor in factors if factor is not None]
     return np.prod(known, axis=0) if known else np.empty((0, 0))
 
 
@@ -109,8 +106,8 @@ def _build(data: Dataset) -> Design:
     if first[-1] > MAX_COLUMNS:
         raise InputError(
             f"the measurements and the other variables' states make {first[-1] - 1:,} columns, "
-            f"over "
-            f"the limit of {MAX_COLUMNS - 1:,}: leave out those with many states with --ignore"
+            f"over the limit of {MAX_COLUMNS - 1:,}: leave out those with many states with "
+            "--ignore"
         )
     table = np.ones((first[-1], data.values.shape[1]))
     for variable, (start, stop) in enumerate(pairwise(first)):
@@ -118,29 +115,28 @@ def _build(data: Dataset) -> Design:
         columns[:] = values
         if data.cardinalities[variable]:
             columns[:] = np.where(np.isnan(values), np.nan, values == np.c_[1 : 1 + stop - start])
-    scales = np.transpose([(0, 1), *map(_standardise, table[1:])])
+    centres, units = np.transpose([(0, 1), *map(_standardise, table[1:])])
     if not data.has_gaps:
         return Design(
-            table, first, scales[0], scales[1], np.empty((0, 0, 0)), data.offsets[[0, -1]], None
+            table, first, centres, units, np.empty((0, 0, 0)), data.offsets[[0, -1]], None
         )
     apart = len(data.contexts) * len(table) ** 2 <= MOST_STORED
     groups = np.unique(data.offsets) if apart else data.offsets[[0, -1]]
-    hidden = np.pad(
-        expect_gaps(table[1:], np.unique(data.offsets), apart), [(0, 0), (1, 0), (1, 0)]
-    )
+    hidden = impute_expectations(table[1:], np.unique(data.offsets), apart)
+    hidden = np.pad(hidden, [(0, 0), (1, 0), (1, 0)])
     together = data.rows_in_common / data.values.shape[1]
     inflation = 1 / np.maximum(together * together.diagonal().mean(), 1e-9)
-    return Design(table, first, scales[0], scales[1], hidden, groups, inflation)
+    return Design(table, first, centres, units, hidden, groups, inflation)
 
 
 def _standardise(column: Floats) -> tuple[float, float]:
-    """In place. Return the mean and the standard deviation. A constant becomes 0."""
-    gaps = np.isnan(column)
-    seen = column[~gaps] if gaps.any() else column
+    """Standardise in place, and return the mean and the standard deviation. A constant becomes 0."""
+    missing = np.isnan(column)
+    seen = column[~missing] if missing.any() else column
     if is_constant(seen):
-        centre, column[~gaps] = float(seen[0]) if len(seen) else 0.0, 0.0
+        centre, column[~missing] = float(seen[0]) if len(seen) else 0.0, 0.0
         return centre, abs(centre) or 1.0
-    start, span = seen[0], np.ptp(seen)  # These first, so that no square overflows or underflows.
+    start, span = seen[0], np.ptp(seen)  # Rescale first, so that no square overflows.
     seen = (seen - start) / span
     mean, deviation = seen.mean(), seen.std()
     column[:] = ((column - start) / span - mean) / deviation
@@ -164,6 +160,7 @@ def regress(moments: Floats, width: int, prior: float = 0.0) -> tuple[Floats, Fl
 
 
 def residual_weights(slopes: Floats) -> Floats:
-    """The combinations of all columns that are the residuals."""
-    own = np.broadcast_to(np.eye(slopes.shape[-1]), (*slopes.shape[:-2], *slopes.shape[-1:] * 2))
-    return np.concatenate([-slopes, own], axis=-2)
+    """The weights that combine predictors and responses into residuals."""
+    width = slopes.shape[-1]
+    identity = np.broadcast_to(np.eye(width), (*slopes.shape[:-2], width, width))
+    return np.concatenate([-slopes, identity], axis=-2)

@@ -2,7 +2,7 @@
 
 Regressing the loaded columns on the pivots leaves each a residual sum of squares. Pivot 0 is the
 constant, so everything after it is centred. A pivot costs one pass over the loaded columns for each
-pivot before it, and families that start alike share those.
+pivot before it, and families with the same first parents share those pivots.
 
 Invariants:
     `slots[columns[s]] == s` for each loaded slot s, and other columns have no valid slot.
@@ -42,7 +42,7 @@ class Factor(NamedTuple):
 
     @inner
     def load(self, source: int, family: Ints, others: Ints) -> None:
-        """Make sure of these variables' columns, and centre them."""
+        """Load and centre these variables' columns, unless they are loaded already."""
         first, loaded = self.moments.first, self.state[_LOADED]
         fits = self.state[_SOURCE] == source
         for variable in family:
@@ -98,7 +98,7 @@ class Factor(NamedTuple):
         self.pivots[depth], self.state[_DEPTH] = slot, depth + 1
 
     @inline
-    def log_spread(self, depth: int, variable: int) -> float:
+    def log_det(self, depth: int, variable: int) -> float:
         """ln det of the variable's residual cross-products, given the first `depth` pivots."""
         start, stop = self.moments.first[variable], self.moments.first[variable + 1]
         if stop == start + 1:

@@ -1,10 +1,10 @@
-"""BIC for measurements: the linear Gaussian log-likelihood, less a price for each parameter.
+"""BIC for measurements: the linear Gaussian log-likelihood, less a penalty for each parameter.
 
 A discrete variable takes part through its indicator columns, as in the degenerate Gaussian score of
 Andrews, Ramsey and Cooper (2019). With R the child's residual cross-products given its parents, and
 w the number of its columns, the log-likelihood of n rows is −n/2 (ln det R + w ln(2πe / n)).
 
-Invariant: both the likelihood and the price are differences of functions of sets of variables, so
+Invariant: both the likelihood and the penalty are differences of functions of sets of variables, so
 equivalent DAGs have the same score.
 """
 
@@ -26,8 +26,8 @@ from multibn.stats.sources import Source
 
 class GaussianBic(NamedTuple):
     factor: Factor
-    prices: Floats  # (sources + 1,): of one parameter.
-    log_units: Floats  # (variables,): ln of what each was divided by.
+    prices: Floats  # (sources + 1,): the penalty for one parameter.
+    log_units: Floats  # (variables,): ln of the standard deviation of each.
     surcharges: Floats  # (variables, variables), or (0, 0): an edge's inflation, less 1.
     inverse: Floats  # (pivots,): working space.
 
@@ -45,13 +45,13 @@ class GaussianBic(NamedTuple):
         given = 1
         for parent in family[:-1]:
             given = factor.condition(given, parent)
-        spread = factor.log_spread(given, child)
-        out[child] += self._value(source, family, given - 1, spread)
+        log_det = factor.log_det(given, child)
+        out[child] += self._value(source, family, given - 1, log_det)
         if not len(others):
             return
         both = factor.condition(given, child)
-        usual = self._value(source, family, given, spread)
-        plain = not len(self.surcharges) and _has_room(rows, given + width)
+        usual = self._value(source, family, given, log_det)
+        plain = not len(self.surcharges) and _has_rows_for(rows, given + width)
         for x in others:
             # What x explains of the child is what the child explains of x.
             if plain and first[x + 1] == first[x] + 1:
@@ -59,16 +59,18 @@ class GaussianBic(NamedTuple):
                 left = factor.residuals[both, slot] / factor.residuals[given, slot]
                 out[x] += usual - 0.5 * rows * math.log(left)
             else:
-                change = factor.log_spread(both, x) - factor.log_spread(given, x)
+                change = factor.log_det(both, x) - factor.log_det(given, x)
                 columns = given - 1 + first[x + 1] - first[x]
-                out[x] += self._value(source, family, columns, spread + change)
-                out[x] -= self._surcharge(source, x, child) * _has_room(rows, columns + width)
+                out[x] += self._value(source, family, columns, log_det + change)
+                out[x] -= self._surcharge(source, x, child) * _has_rows_for(rows, columns + width)
 
     @inner
     def add_removals(self, source: int, family: Ints, out: Floats) -> None:
         """All at once: dropping a parent adds its coefficient² / its precision to the residual."""
         factor, first, child = self.factor, self.factor.moments.first, family[-1]
-        plain = not len(self.surcharges) and _has_room(factor.moments.sizes[source], len(family))
+        plain = not len(self.surcharges) and _has_rows_for(
+            factor.moments.sizes[source], len(family)
+        )
         for variable in family:
             plain &= first[variable + 1] == first[variable] + 1
         if not plain:
@@ -78,8 +80,8 @@ class GaussianBic(NamedTuple):
         for position in range(len(family)):
             factor.condition(position + 1, family[position])
         size, inverse = len(family), self.inverse
-        spread = factor.log_spread(size, child)
-        fewer = self._value(source, family, size - 2, spread)
+        log_det = factor.log_det(size, child)
+        fewer = self._value(source, family, size - 2, log_det)
         for parent in range(size - 1):  # A row of the factor's inverse, by substitution.
             precision = 0.0
             for later in range(parent, size):
@@ -97,19 +99,19 @@ class GaussianBic(NamedTuple):
         return self.factor.moments.exclude(source, parts)
 
     @inner
-    def _value(self, source: int, family: Ints, given: int, spread: float) -> float:
-        """The score of the child with parents of `given` columns, which leave it that spread."""
+    def _value(self, source: int, family: Ints, given: int, log_det: float) -> float:
+        """The family's score, from its parents' number of columns and the child's ln det R."""
         child, first = family[-1], self.factor.moments.first
         rows, width = self.factor.moments.sizes[source], first[child + 1] - first[child]
         price = self.prices[source] * width * (width + 3) / 2
-        if _has_room(rows, given + width):
+        if _has_rows_for(rows, given + width):
             price += self.prices[source] * _slopes(rows, given, width)
             for parent in family[: len(family) - 1 if len(self.surcharges) else 0]:
                 price += self._surcharge(source, parent, child)
-        else:  # So few rows would fit anything. They say nothing about parents.
-            spread = self.factor.log_spread(1, child)
+        else:  # So few rows would fit any parents, so the parents are ignored.
+            log_det = self.factor.log_det(1, child)
         constant = width * math.log(2 * math.pi * math.e / rows) + 2 * self.log_units[child]
-        return -0.5 * rows * (spread + constant) - price
+        return -0.5 * rows * (log_det + constant) - price
 
     @inline
     def _surcharge(self, source: int, x: int, y: int) -> float:
@@ -124,19 +126,19 @@ class GaussianBic(NamedTuple):
 
 
 @inline
-def _has_room(rows: int, columns: int) -> bool:
+def _has_rows_for(rows: int, columns: int) -> bool:
     return rows > columns + 2
 
 
 @inline
 def _slopes(rows: int, given: int, width: int) -> float:
-    """Their number. Past a tenth of the rows each counts for more, as it gains more by chance."""
+    """The number of slopes. Past a tenth of the rows each counts extra, as it overfits more."""
     if 10 * (given + width + 1) <= rows:
         return float(given * width)
     count = 0.0
     for parent in range(given):
-        for own in range(width):
-            count += max(1.0, 0.9 * rows / (rows - parent - own - 2.5))
+        for column in range(width):
+            count += max(1.0, 0.9 * rows / (rows - parent - column - 2.5))
     return count
 
 

@@ -1,17 +1,17 @@
-"""Sums of products of a table's columns, over each of some sources of rows.
+"""Sums of products of a table's columns, over each of several sources of rows.
 
-Column 0 is the constant 1, and the others are those of `Design`. So a source's moments are the sum
-of its rows', and taking rows out of a source is a subtraction.
+Column 0 is the constant 1, and the others are those of `Design`. Moments are sums over rows, so
+taking rows out of a source is a subtraction.
 
 A source is a weighted sum of terms. A term is a stored matrix, or a span of rows whose products are
 taken when they are asked for. Where a matrix for each source would not fit, as in a screen, a
 source is the matrix of all rows less the rows that it lacks.
 
-Invariant: the last source is spare, for `exclude`. Each thread has its own.
+Invariant: the last source is spare, for `exclude`. Each thread has a separate one.
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ import numpy as np
 from multibn.arrays import Floats, Ints
 from multibn.jit import inline, inner
 from multibn.stats.gaussian.design import MOST_STORED, Design
-from multibn.stats.sources import Source
+from multibn.stats.sources import Source, size_of
 
 _MATRIX = -1
 
@@ -55,13 +55,13 @@ class Moments(NamedTuple):
 
     @inner
     def exclude(self, source: int, parts: Ints) -> int:
-        """Make the spare source this one without the parts, which are sources too. Return it."""
+        """Set the spare source to this one without the parts, which are sources, and return it."""
         spare = len(self.sizes) - 1
         end, self.sizes[spare] = self.term_starts[spare], 0
         for position in range(-1, len(parts)):
-            own, sign = (source, 1) if position < 0 else (parts[position], -1)
-            self.sizes[spare] += sign * self.sizes[own]
-            for term in range(self.term_starts[own], self.term_starts[own + 1]):
+            added, sign = (source, 1) if position < 0 else (parts[position], -1)
+            self.sizes[spare] += sign * self.sizes[added]
+            for term in range(self.term_starts[added], self.term_starts[added + 1]):
                 self.terms[end, 0], self.terms[end, 1] = self.terms[term, 0], self.terms[term, 1]
                 self.weights[end] = sign * self.weights[term]
                 end += 1
@@ -69,22 +69,22 @@ class Moments(NamedTuple):
         return spare
 
     def fork(self) -> "Moments":
-        own: Any = map(np.copy, (self.sizes, self.term_starts, self.terms, self.weights))
-        return Moments(self.first, self.table, self.matrices, *own)
+        copies: Any = map(np.copy, (self.sizes, self.term_starts, self.terms, self.weights))
+        return Moments(self.first, self.table, self.matrices, *copies)
 
 
 def new_moments(design: Design, sources: Sequence[Source]) -> Moments:
     columns, rows = design.table.shape
-    sizes = [sum(stop - start for start, stop in source) for source in sources]
+    sizes = [*map(size_of, sources)]
     if len(sources) * columns**2 <= MOST_STORED or len(sources) == 1:
         matrices = design.moments(sources)
         terms = [[(number, _MATRIX, 1.0)] for number in range(len(sources))]
     else:
         matrices = design.moments([[(0, rows)]])
-        if gaps := len(design.hidden) > 0:
+        if has_missing := len(design.hidden) > 0:
             matrices = np.stack([matrices[0], design.hidden.sum(axis=0)])
-        terms = [_from_rows(*own, rows, gaps) for own in zip(sources, sizes, strict=True)]
-    listed = np.array([term for own in terms for term in own] * 2).reshape(-1, 3)
+        terms = [_from_rows(source, rows, has_missing) for source in sources]
+    listed = np.array([*chain(*terms)] * 2).reshape(-1, 3)
     return Moments(
         design.first,
         design.table,
@@ -96,20 +96,21 @@ def new_moments(design: Design, sources: Sequence[Source]) -> Moments:
     )
 
 
-def _from_rows(source: Source, size: int, rows: int, gaps: bool) -> list[tuple[int, int, float]]:
-    """The source's own rows, or all rows less the rest, whichever are fewer to go through."""
+def _from_rows(source: Source, rows: int, has_missing: bool) -> list[tuple[int, int, float]]:
+    """Terms for the source's rows, or for all rows less the others if those are fewer."""
+    size = size_of(source)
     if 2 * size < rows:
         terms, share = [(start, stop, 1.0) for start, stop in source], size / rows
     else:
-        ends = [0, *(end for span in source for end in span), rows]
+        ends = [0, *chain(*source), rows]
         lacking = [(start, stop, -1.0) for start, stop in [*pairwise(ends)][::2] if start < stop]
         terms, share = [(0, _MATRIX, 1.0), *lacking], size / rows - 1
-    return terms + [(1, _MATRIX, share)] * gaps
+    return [*terms, (1, _MATRIX, share)] if has_missing else terms
 
 
 @inner
 def _dot(table: Floats, a: int, b: int, start: int, stop: int) -> float:
-    """In four sums, which the processor can run side by side."""
+    """The dot product of two columns, in four partial sums that the processor runs together."""
     x, y = table[a, start:stop], table[b, start:stop]
     s0 = s1 = s2 = s3 = 0.0
     for at in range(len(x) // 4):

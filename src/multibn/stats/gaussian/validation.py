@@ -13,7 +13,7 @@ from multibn.watch import Pulse
 
 
 class MomentFold:
-    """A context's moments are its own training rows' plus every other context's, times a weight."""
+    """A context's moments are those of its training rows, plus the other contexts', weighted."""
 
     def __init__(self, data: Dataset, held: Ints, weights: Floats) -> None:
         """`held` is a span of each context, and `weights` is (decays, contexts, donors)."""
@@ -24,7 +24,7 @@ class MomentFold:
         self._family = cache(self._predict)
 
     def log_likelihoods(self, dags: Bools, pulse: Pulse) -> Floats:
-        """At each decay."""
+        """The log-likelihood of the held-out rows at each decay."""
         total = np.zeros(len(self._weights))
         for context in np.flatnonzero(self._held[:, 0, 0]).tolist():
             beat(pulse)

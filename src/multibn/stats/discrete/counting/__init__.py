@@ -1,1 +1,1 @@
-"""Counting the cells of a table, whatever is then made of the counts."""
+"""Counting the cells of contingency tables, for both scores and tests."""

@@ -34,10 +34,10 @@ _SORT_COST = 4
 
 
 class Index(NamedTuple):
-    """Threads share it, and never write to it."""
+    """The rows as bitsets. Threads share an index, and never write to it."""
 
     codes: Codes  # (variables, rows)
-    states: Ints  # (variables,): how many each has.
+    states: Ints  # (variables,): the number of states of each.
     first: Ints  # (variables,): the position in `bits` of each one's first state.
     bits: Words  # (states of all variables, blocks, words)
     row_starts: Ints  # (parts + 1,)
@@ -46,7 +46,7 @@ class Index(NamedTuple):
 
 class Walk(NamedTuple):
     masks: Words  # (MAX_COLUMNS + 2, blocks, words)
-    turns: Ints  # (states of all variables,): each variable's, in the order of their visits.
+    turns: Ints  # (states of all variables,): each variable's states, in visiting order.
     cell: Ints  # (MAX_COLUMNS,): the turn that each column is at.
 
 
@@ -75,13 +75,13 @@ def new_walk(index: Index, turns: Ints | None = None) -> Walk:
 
 
 def commonest_first(index: Index) -> Ints:
-    """Turns that begin a walk with its large cells."""
+    """Each variable's states by falling frequency, so that a walk begins with its large cells."""
     sizes = np.bitwise_count(index.bits).sum(axis=(1, 2), dtype=np.int64)
     return np.lexsort((-sizes, np.repeat(index.first, index.states)))
 
 
 def aligned_zeros(rows: int, length: int) -> Words:
-    """A block that straddles two cache lines takes twice as long to load."""
+    """Blocks of zeros that each fill one cache line. One across two lines would load slowly."""
     size = rows * length * blocks.WORDS
     spare = np.zeros(size + blocks.WORDS, dtype=np.uint64)
     skip = -spare.ctypes.data // 8 % blocks.WORDS
@@ -126,7 +126,7 @@ def select_rows(walk: Walk, spans: Ints) -> tuple[int, int]:
 
 @inline
 def narrow(masks: Words, depth: int, bits: Words, state: int, low: int, high: int) -> int:
-    """Set the mask after `depth` to that mask's rows with the state, and count them."""
+    """Set mask `depth + 1` to the rows of mask `depth` that have the state, and count them."""
     tally = new_tally()
     for block in range(low, high):
         rows = both(load(masks, depth, block), load(bits, state, block))
@@ -206,7 +206,7 @@ def count_states(
 
 @inline
 def table_cells(states: Ints, columns: Ints) -> float:
-    """A float, because the product outgrows any integer."""
+    """The number of cells, as a float because it can outgrow any integer."""
     cells = 1.0
     for position in range(len(columns)):
         cells *= states[columns[position]]

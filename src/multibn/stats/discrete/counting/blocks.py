@@ -1,6 +1,6 @@
 """A block of 512 rows as one SIMD value.
 
-Numba's own vectoriser needs long loops to pay off, and most contexts fill only a few blocks.
+Numba's vectoriser needs long loops to pay off, and most contexts fill only a few blocks.
 LLVM lowers these operations to whatever the CPU has, from AVX-512 down to scalar words.
 """
 
@@ -86,7 +86,7 @@ def load_halves(_: Any, words: Any, first: Any, second: Any) -> Any:
 
 @intrinsic
 def prefetch(_: Any, words: Any, start: Any) -> Any:
-    """Start to bring a word's cache line near, without waiting for it."""
+    """Start to load a word's cache line, without waiting for it."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = _vector_at(context, builder, signature, arguments, ir.IntType(8))
@@ -171,7 +171,7 @@ def lowest_bit(_: Any, word: Any) -> Any:
 
 @intrinsic
 def rarely(_: Any, condition: Any) -> Any:
-    """The condition, with word to the compiler that a loop's registers should serve its else."""
+    """The condition, with a hint to the compiler that it is usually false."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         flag = ir.IntType(1)

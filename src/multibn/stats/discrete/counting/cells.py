@@ -2,8 +2,8 @@
 
 A small table's cells are found by bitsets, and a large one's by sorting the rows. Then a cell with
 many rows is split by bitsets, one with fewer by row bits, and a rare one by reading its codes.
-A family's table can leave behind its parents', which then needs no counting.
-Callers see the same counts every way, but for which zeros are left out.
+A family's table can be summed into the table of its parents, which then needs no counting.
+Every method gives the same counts, though they differ in which zeros they list.
 
 Invariants:
     Cells come in the order of their columns' states, and one counter visits one table at a time.
@@ -40,17 +40,17 @@ from multibn.stats.discrete.counting.row_bits import (
     fill,
     new_row_bits,
 )
-from multibn.stats.sources import Source
+from multibn.stats.sources import Source, size_of
 
 ALONE, FAMILY, PARENTS = range(3)
-"""What a table is. That of the PARENTS follows its FAMILY's, and lacks only the last column."""
+"""A table's role. A PARENTS table is the preceding FAMILY table without its last column."""
 
 _BY_BITS, _KEPT = -1, -2
 _MOST_KEPT = 1 << 18
 
 # Costs, in the time that a pass takes over one block.
-_PASSES_TO_LIST = 24  # Finding a cell and listing its rows takes so many passes,
-_LIST_COST = 1  # and this much a row.
+_PASSES_TO_LIST = 24  # The passes that it takes to find a cell and list its rows.
+_LIST_COST = 1  # For each row that is listed.
 _BLOCK_COST = 1.5  # For 512 row bits of one row.
 _STATE_COST = 2  # For each state of a cell that is split by row bits.
 _CODE_COST = 2
@@ -68,7 +68,7 @@ class Margin(NamedTuple):
 
 
 class Counter(NamedTuple):
-    """One thread's counts, on any of some sources of rows. The last is spare, for `exclude`."""
+    """One thread's counts, on any of several sources. The last source is spare, for `exclude`."""
 
     rows: Index
     walk: Walk
@@ -78,13 +78,13 @@ class Counter(NamedTuple):
     spans: Ints  # (spans, 2): source s is spans[span_starts[s]:span_starts[s + 1]].
     span_starts: Ints  # (sources + 2,)
     sizes: Ints  # (sources + 1,)
-    owners: States  # (states of all variables + 1,): the variable of each.
+    variable_of: States  # (states of all variables + 1,)
     counts: Ints  # (states of all variables,): in the visited cell.
     listed: States  # All states of the splitting variables, then those that a rare cell has.
 
     @inner
     def exclude(self, source: int, parts: Ints) -> int:
-        """Make the spare source this one without the parts, which are a span each. Return it."""
+        """Set the spare source to this one without the parts, of one span each, and return it."""
         spans, starts, spare = self.spans, self.span_starts, len(self.sizes) - 1
         end, self.sizes[spare] = starts[spare], 0
         for span in range(starts[source], starts[source + 1]):
@@ -116,9 +116,9 @@ class Plan(NamedTuple):
     states: int  # How many the splitting variables have. They lie in range(lowest, highest).
     lowest: np.uint64
     highest: np.uint64
-    most_read: float  # A cell up to this size is split by its codes,
-    most_rows: float  # up to this by row bits, and a larger one by bitsets.
-    keeps: bool
+    most_read: float  # A cell up to this size is split by its codes.
+    most_rows: float  # One up to this size is split by row bits, and a larger one by bitsets.
+    keeps: bool  # Whether the margin is kept.
 
 
 class Visit(NamedTuple):
@@ -128,8 +128,8 @@ class Visit(NamedTuple):
     first: int  # The cell's counts are those of the states `listed[first:stop]`.
     stop: int
     group: int
-    parents: int  # If the margin is kept, the cell's configuration of the parents,
-    kept: int  # and how many of those have occurred.
+    parents: int  # If the margin is kept, the cell's configuration of the parents.
+    kept: int  # The number of configurations in the margin so far.
     plan: Plan
 
 
@@ -148,9 +148,7 @@ def new_counter(index: Index, sources: Sequence[Source]) -> Counter:
         ),
         np.array([span for spans in sources for span in spans] * 2, dtype=np.int64).reshape(-1, 2),
         np.cumsum([0, *map(len, sources), 0]),
-        np.array(
-            [sum(stop - start for start, stop in spans) for spans in [*sources, []]], dtype=np.int64
-        ),
+        np.array([*map(size_of, sources), 0], dtype=np.int64),
         np.repeat(np.arange(variables + 1, dtype=np.uint32), np.append(index.states, 1)),
         np.empty(states, dtype=np.int64),
         np.empty(2 * states + 1, dtype=np.uint32),
@@ -184,10 +182,8 @@ def _plan(
     first, stop = select_rows(counter.walk, spans)
     cells, rows = table_cells(index.states, columns), counter.sizes[source]
     passes, (low, high) = states - len(others), _words_of(index, others)
-    bits_cost, codes_cost = (
-        _BLOCK_COST * blocks_a_row(counter.row_bits, low, high),
-        _CODE_COST * len(others),
-    )
+    bits_cost = _BLOCK_COST * blocks_a_row(counter.row_bits, low, high)
+    codes_cost = _CODE_COST * len(others)
     spread = plan.highest - plan.lowest
     most_read = _STATE_COST * spread / (codes_cost - bits_cost) if codes_cost > bits_cost else rows
     walking = cells * min(1 + passes, _PASSES_TO_LIST)
@@ -200,9 +196,8 @@ def _plan(
     keeps = False
     if is_family:
         configurations = cells / index.states[columns[-1]]
-        keeps = configurations <= len(margin.counts) and 4 * configurations * states < rows * len(
-            others
-        )
+        pays = 4 * configurations * states < rows * len(others)
+        keeps = pays and configurations <= len(margin.counts)
         for x in others:
             margin.holds[x] = keeps
     return Plan(groups, first, stop, states, plan.lowest, plan.highest, most_read, most_rows, keeps)
@@ -249,9 +244,8 @@ def _words_of(index: Index, others: Ints) -> tuple[int, int]:
     if not len(others):
         return 0, 0
     low, high = others[0], others[-1]
-    return (index.first[low] - low) // 64, (
-        index.first[high] + index.states[high] - high + 62
-    ) // 64
+    start, stop = index.first[low] - low, index.first[high] + index.states[high] - high - 1
+    return start // 64, (stop + 63) // 64
 
 
 @inline
@@ -261,9 +255,10 @@ def _split_by_row_bits(counter: Counter, rows: Rows, others: Ints, plan: Plan) -
         fill(row_bits, index.bits)
     low, high = _words_of(index, others)
     count_all_states(row_bits, rows, low, high)
-    owners, rest = counter.owners, len(rows)
+    variable_of, rest = counter.variable_of, len(rows)
     for state in range(plan.lowest, plan.highest):
-        count, is_last = row_bits.counts[state - owners[state]], owners[1:][state] > owners[state]
+        count = row_bits.counts[state - variable_of[state]]
+        is_last = variable_of[1:][state] > variable_of[state]
         counter.counts[state] = rest if is_last else count
         rest = len(rows) if is_last else rest - count
 

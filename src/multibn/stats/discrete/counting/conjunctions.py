@@ -1,4 +1,4 @@
-"""Whole tables from remembered counts, for tests that come back to the same few variables.
+"""Whole tables from cached counts, for tests that keep using the same few variables.
 
 A conjunction is the rows with given states of some variables. A table follows from the conjunctions
 that use no variable's last state, since that state is all rows less the others. Most of them leave
@@ -31,13 +31,13 @@ _LEAST_PASS = 20  # Where passes are cheaper, too little is to be saved.
 
 
 class Conjunctions(NamedTuple):
-    """Counts by a 128-bit Zobrist hash of the part and the states: one half picks the entry."""
+    """Counts, keyed by a 128-bit Zobrist hash of part and states. One half picks the entry."""
 
     hashes: Words  # (states of all variables + parts, 2)
     entries: Words  # (a power of 2, 2): the hash's other half, and the count.
     keys: Words  # (cells, 2): the hash of each cell's conjunction.
     columns: Ints  # (MAX_COLUMNS,)
-    states: Ints  # (2, MAX_COLUMNS + 1): a conjunction's, and those of the masks, up to a -1.
+    states: Ints  # (2, MAX_COLUMNS + 1): those wanted, and those in the masks, ended by -1.
     tables: Ints  # (parts, cells): what `count_tables` found.
 
 
@@ -57,7 +57,7 @@ def new_conjunctions(index: Index) -> Conjunctions:
 
 @inline
 def choose_table(known: Conjunctions, index: Index, given: Ints, x: int, y: int) -> float:
-    """Make the table that of the given variables, x and y. Return its likely cost, in passes."""
+    """Choose the table of `given`, x and y. Return the likely cost of counting it, in passes."""
     if not len(known.keys) or len(given) + 2 > MAX_COLUMNS:
         return math.inf
     cells = new = 1.0
@@ -72,7 +72,7 @@ def choose_table(known: Conjunctions, index: Index, given: Ints, x: int, y: int)
 
 @inner
 def count_tables(known: Conjunctions, index: Index, masks: Words, variables: int) -> None:
-    """Count the chosen table in each part. Mask 0 must hold all rows, and the others are spoilt."""
+    """Count the chosen table in each part. Mask 0 must hold all rows, and the rest are changed."""
     columns = known.columns[:variables]
     for part in range(len(known.tables)):
         table = known.tables[part, : int(table_cells(index.states, columns))]
@@ -109,7 +109,7 @@ def _look_up(
 def _count(
     known: Conjunctions, index: Index, masks: Words, part: int, columns: Ints, cell: int
 ) -> int:
-    """Narrow the masks down to the cell's conjunction, from where it leaves the one before."""
+    """Count the cell's conjunction, reusing the masks that it shares with the previous one."""
     wanted, held, start, rest = known.states[0], known.states[1], len(columns), np.uint32(cell)
     for position in range(len(columns) - 1, -1, -1):
         states = np.uint32(index.states[columns[position]])

@@ -98,7 +98,7 @@ def _refine(groups: Groups, size: int, count: int, column: Codes, radix: int, sp
             labels[state], fresh = fresh, fresh + labels[state]
         for row in members:
             keys[row] = labels[column[row]]
-    at = 0  # The new keys went in by row. Close the gaps between spans.
+    at = 0  # The new keys are indexed by row. Index them by position in the spans again.
     for span in range(len(spans)):
         for row in range(spans[span, 0], spans[span, 1]):
             keys[at] = keys[row]

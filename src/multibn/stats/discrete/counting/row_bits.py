@@ -1,6 +1,6 @@
-"""The bitsets turned on their side, to count 512 states of a row at once.
+"""The transposed bitsets, which count 512 states of a row at once.
 
-A row is a string of bits, one for each state but each variable's last. Rows are added up in
+A row is a string of bits, one for every state except each variable's last. Rows are added up in
 binary, with a block for each digit of the 512 sums (Harley and Seal's carry-save adder).
 Rows that fit in half a block are added two at a time, one in each half.
 
@@ -28,7 +28,7 @@ from multibn.stats.discrete.counting.blocks import (
 from multibn.stats.discrete.counting.grouping import Rows
 
 _HALF = blocks.WORDS // 2
-_AHEAD = 32  # Rows. A cell's are scattered, so the processor cannot tell which come next.
+_AHEAD = 32  # Rows are prefetched this far ahead, because a cell's rows are scattered.
 
 
 class RowBits(NamedTuple):
@@ -57,7 +57,7 @@ def new_row_bits(index: Index) -> RowBits:
 
 @inline
 def blocks_a_row(row_bits: RowBits, first: int, stop: int) -> float:
-    """How many are added up for a range of words."""
+    """The number of blocks that each row adds, for a range of words."""
     return 0.5 if row_bits.width <= _HALF else -(-stop // blocks.WORDS) - first // blocks.WORDS
 
 
@@ -81,7 +81,7 @@ def count_all_states(row_bits: RowBits, rows: Rows, first: int, stop: int) -> No
 
 
 class _Addends(NamedTuple):
-    """Block i has the half that starts row `lefts[i]`, and the one `shift` into `rights[i]`."""
+    """Block i is half a block of row `lefts[i]`, and half from word `shift` of `rights[i]`."""
 
     words: Words
     width: int
