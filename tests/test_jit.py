@@ -1,6 +1,7 @@
 """Kernels must do what Python does, and the cache must never run stale or damaged code."""
 
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -167,4 +168,5 @@ def test_one_compiled_kernel_serves_every_class_behind_a_handle():
     with pytest.raises(ValueError, match="lengths differ"):
         kernel(SummaryHandle.of(Weighted(np.ones(3))), values)
     assert kernel(SummaryHandle.of(Default(1)), values) == 2
+    assert kernel(pickle.loads(pickle.dumps(SummaryHandle.of(Weighted(values + 1)))), values) == 36
     assert len(kernel.signatures) == 1

@@ -25,9 +25,9 @@ from .records import Record
 
 _ROOT = Path(__file__).parents[1]
 _TRACKED = tuple(f"{_ROOT.name}.{name}" for name in ("jit", "stats", "search", "watch", "arrays"))
-"""Kernels use no function or constant from any other module."""
+"""Kernels use nothing from other modules, and import these as `from multibn.x import y`."""
 
-_IMPORT = re.compile(r"^from (\S+) import (\([^)]*\)|.*)", re.MULTILINE)
+_IMPORT = re.compile(r"^ *from (\S+) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 class KernelCache(caching.NullCache):
@@ -47,7 +47,7 @@ class KernelCache(caching.NullCache):
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if path := self._path(signature):
-            code = serialize.dumps(result._reduce())  # type: ignore[no-untyped-call]
+            code = serialize.dumps(result._reduce())
             with suppress(OSError):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 partial = path.with_name(uuid4().hex)

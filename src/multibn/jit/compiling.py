@@ -40,7 +40,7 @@ def entry(function: Function, *, unroll: bool = False) -> Function:
     Unrolling its loops nearly doubles the time that LLVM takes, and pays only in counting.
     """
     options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True}
-    pipeline = partial(_ProgramCompiler, unroll)
+    pipeline: Any = partial(_ProgramCompiler, unroll)
     kernel: Any = _Entry(function, {}, {"nopython": True, **options}, pipeline)
     kernel._cache = KernelCache(function)
     return kernel
@@ -87,6 +87,8 @@ def link(context: Any, part: Any) -> None:
 
 
 def typed_call(function: Callable[..., Any], signature_for: Callable[[Any], Any]) -> type:
+    """A typing template that gets a call's signature from the types of its arguments."""
+
     class Call(templates.AbstractTemplate):
         key = staticmethod(function)
         this = None  # As a method, the type of its record.
@@ -132,6 +134,8 @@ _TYPING = _RememberedTyping(cpu_target.typing_context)
 
 
 class _Entry(CPUDispatcher):
+    _types_active_call: set[Any]
+
     def typeof_pyval(self, value: Any) -> Any:
         kind = by_reference(super().typeof_pyval(value))
         self._types_active_call.add(kind)  # Numba forgets a type that nothing refers to.
@@ -141,7 +145,8 @@ class _Entry(CPUDispatcher):
 class _Library(codegen.JITCodeLibrary):
     def add_ir_module(self, module: Any) -> None:
         for function in module.functions:
-            mark_references(function, self._codegen.target_data)
+            if function.name.startswith("_ZN"):  # Numba's functions, and not C's.
+                mark_references(function, self._codegen.target_data)
         super().add_ir_module(module)
 
     def _optimize_functions(self, module: Any) -> None:
@@ -150,7 +155,7 @@ class _Library(codegen.JITCodeLibrary):
 
 
 class _Part(_Library):
-    """LLVM code that waits to be linked into a program."""
+    """The LLVM code of one function, which waits to be linked into a program."""
 
     def add_ir_module(self, module: Any) -> None:
         for function in module.functions:
@@ -164,6 +169,8 @@ class _Part(_Library):
 
 
 class _Program(_Library):
+    """An entry with all the parts that it calls."""
+
     unroll = False
 
     def _optimize_final_module(self) -> None:

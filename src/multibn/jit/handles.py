@@ -6,7 +6,7 @@ interface is compiled once, whichever kernels call it.
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any, ClassVar, NamedTuple, Self, get_args, get_type_hints
+from typing import Any, ClassVar, NamedTuple, get_args, get_type_hints
 
 import numpy as np
 from numba.core import cgutils, types
@@ -37,12 +37,16 @@ class Handle(_Pointers):
             setattr(cls, method.__name__, _call_through(slot, method))
 
     @classmethod
-    def of(cls, target: Any) -> Self:
+    def of(cls, target: Any) -> Any:
         slots = len(_virtual_methods(cls.interface))
         handle = cls(np.empty(_MOST_WORDS, np.uint64), np.empty(slots, np.uint64))
         handle.target = target  # This also keeps alive the arrays that `record` points to.
         _bind(handle, target)
         return handle
+
+    def __reduce__(self) -> Any:
+        """A copy must not keep the addresses of the original's arrays."""
+        return self.of, (self.target,)
 
 
 def virtual(method: Function) -> Function:
@@ -108,6 +112,8 @@ def _call_through(slot: int, method: Callable[..., Any]) -> Callable[..., Any]:
 
 @intrinsic
 def _fill(_: Any, handle: Any, target: Any) -> Any:
+    """Copy the target's record into the handle, and the addresses of its compiled methods."""
+
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
         size = context.get_abi_sizeof(values[1].type.pointee)
         if size > 8 * _MOST_WORDS:

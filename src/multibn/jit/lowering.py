@@ -45,7 +45,7 @@ class _Lower(lowering.Lower):
 
     def _is_plain(self, array: Any, index: Any) -> bool:
         """Is this a contiguous array, indexed by integers and perhaps a last slice of step 1?"""
-        *leading, last = index if isinstance(index, types.BaseTuple) else [index]
+        *leading, last = getattr(index, "types", [index])
         return (
             isinstance(array, types.Array)
             and array.layout == "C"
@@ -57,22 +57,21 @@ class _Lower(lowering.Lower):
     def _locate(self, array: Any, index: Any, index_type: Any) -> tuple[Any, list[Any]]:
         """The address of the first element that the index picks, and the shape of what it picks."""
         builder, value = self.builder, self.loadvar(array.name)
-        indices = [(index_type, self._cast_var(index, index_type))]
-        if isinstance(index_type, types.BaseTuple):
-            indices = [*zip(index_type, cgutils.unpack_tuple(builder, indices[0][1]), strict=True)]
+        kinds, indices = [index_type], [self._cast_var(index, index_type)]
+        if hasattr(index_type, "types"):  # It is a tuple.
+            kinds, indices = index_type.types, cgutils.unpack_tuple(builder, indices[0])
         offset, shape = _ZERO, []
         for axis in range(self.typeof(array.name).ndim):
             size = builder.extract_value(value, [_SHAPE, axis])
             if axis >= len(indices):
                 start = _ZERO
                 shape.append(size)
-            elif indices[axis][0] == types.slice2_type:
-                ends = (builder.extract_value(indices[axis][1], end) for end in range(2))
+            elif kinds[axis] == types.slice2_type:
+                ends = (builder.extract_value(indices[axis], end) for end in range(2))
                 start, stop = (self._clip(self._wrap(end, size), size) for end in ends)
                 shape.append(self._clip(builder.sub(stop, start), size))
             else:
-                kind, start = indices[axis]
-                start = self._wrap(start, size) if kind.signed else start
+                start = self._wrap(indices[axis], size) if kinds[axis].signed else indices[axis]
             offset = builder.add(builder.mul(offset, size), start) if axis else start
         return builder.gep(builder.extract_value(value, _DATA), [offset]), shape
 

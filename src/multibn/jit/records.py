@@ -51,7 +51,7 @@ def mark_references(function: Any, target_data: Any) -> None:
     """Tell LLVM that records never change, so that it can read their fields outside loops."""
     for argument in function.args[2:]:  # The first two are for the result and for an exception.
         if isinstance(layout := getattr(argument.type, "pointee", None), ir.LiteralStructType):
-            argument.attributes.update({"noalias": None, "readonly": None})
+            argument.attributes.update(["noalias", "readonly"])
             argument.attributes.dereferenceable = layout.get_abi_size(target_data)
             argument.attributes.align = layout.get_abi_alignment(target_data)
 

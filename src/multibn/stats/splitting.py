@@ -112,8 +112,8 @@ class Splitting(NamedTuple):
 
 def new_splitting(
     whole: LocalScore, pools: Sequence[tuple[int, Sequence[int]]], cost: float, variables: int
-) -> Splitting:
-    """`pools` holds, for each new source, a source of `whole` and its parts."""
+) -> Any:
+    """A `LocalScore`. `pools` holds, for each new source, a source of `whole` and its parts."""
     counts = [len(parts) for _, parts in pools]
     return Splitting(
         ScoreHandle.of(whole),

@@ -39,9 +39,10 @@ class Ordering(NamedTuple):
 
 
 def new_ordering(order: Ints, least_gain: float) -> Ordering:
-    scores, *sweep, saved = np.zeros((5, len(order)))
-    dag, marks = np.zeros((len(order),) * 2, bool), np.zeros((2, len(order)), bool)
-    return Ordering(order, scores, dag, least_gain, *marks, *sweep, order.copy(), saved)
+    scores, totals, moving, passed, saved = np.zeros((5, len(order)))
+    dag, (disturbed, before) = np.zeros((len(order),) * 2, bool), np.zeros((2, len(order)), bool)
+    buffers = disturbed, before, totals, moving, passed, order.copy(), saved
+    return Ordering(order, scores, dag, least_gain, *buffers)
 
 
 @entry

@@ -130,7 +130,7 @@ def _build(data: Dataset) -> Design:
 
 
 def _standardise(column: Floats) -> tuple[float, float]:
-    """Standardise in place, and return the mean and the standard deviation. A constant becomes 0."""
+    """Standardise in place, and return the mean and standard deviation. A constant becomes 0."""
     missing = np.isnan(column)
     seen = column[~missing] if missing.any() else column
     if is_constant(seen):
