@@ -17,8 +17,9 @@ from multibn.data.dataset import Dataset, frame_of
 from multibn.data.reading.assembly import read_training
 from multibn.data.reading.keywords import parse_options
 from multibn.diagnostics.diagnostic import Stage
-from multibn.diagnostics.subjects import Run, Training
+from multibn.diagnostics.runs import Run
 from multibn.diagnostics.table import DIAGNOSTICS
+from multibn.diagnostics.training import Training
 from multibn.graphs.graph import Graphs
 from multibn.learners.learned import Learned
 from multibn.learners.methods import METHODS
@@ -61,7 +62,7 @@ def subjects_of(table: pd.DataFrame, **options: Any) -> dict[Stage, Any]:
     complete = np.triu(np.ones((len(data.variables),) * 2, dtype=bool), 1)
     learned = Learned(Graphs.single(data.schema, complete, complete))
     return {
-        Stage.TRAINING_ROWS: Training(rows, data),
+        Stage.READ: Training(rows, data),
         Stage.LEARNED: Run(data, METHODS["global"], Options(), learned),
     }
 

@@ -2,13 +2,11 @@
 
 import shlex
 import warnings
-from dataclasses import dataclass, replace
 from string import Formatter
-from typing import Self
+from typing import NamedTuple, Self
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     """An option that a message recommends. A value of True or False makes it a switch."""
 
     keyword: str
@@ -60,29 +58,26 @@ class Message(str):
     def options(self) -> list[Option]:
         return [part for part in self.parts if isinstance(part, Option)]
 
-    def fill(self, **fields: str) -> "Message":
-        """Treat this as a template, and replace each {name} in its text and its options' values."""
+    @classmethod
+    def from_template(cls, template: str, **fields: str) -> Self:
+        """Build a message from fixed text, in which {keyword=} or {keyword=value} is an option.
+
+        {name} is one of the `fields`, and so is the value in {keyword=$name}. Users' text must come
+        in through those, since it may hold braces.
+
+        >>> print(Message.from_template("{x}: try {test=pearson} or {ignore=$x}", x="a {b}"))
+        a {b}: try --test pearson or --ignore 'a {b}'
+        """
         parts: list[str | Option] = []
-        for part in self.parts:
-            if isinstance(part, str):
-                for text, name, _, _ in Formatter().parse(part):
-                    parts += [text, fields[name]] if name else [text]
-            elif isinstance(part.value, str):
-                parts.append(replace(part, value=part.value.format(**fields)))
-            else:
-                parts.append(part)
-        return Message(*parts)
-
-
-def any_of(*options: str | Option) -> Message:
-    """Alternatives, each an option or its keyword.
-
-    >>> print(any_of("context", "targets", Option("lags", 1)))
-    --context, --targets or --lags 1
-    """
-    *others, last = (Option(option) if isinstance(option, str) else option for option in options)
-    parts = [part for option in others for part in (", ", option)]
-    return Message(*parts[1:], " or ", last) if others else Message(last)
+        for text, field, _, _ in Formatter().parse(template):
+            parts.append(text)
+            name, is_option, value = (field or "").partition("=")
+            if is_option:
+                value = fields[value[1:]] if value.startswith("$") else value
+                parts.append(Option(name, value or None))
+            elif name:
+                parts.append(fields[name])
+        return cls(*filter(None, parts))
 
 
 class InputError(ValueError):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from difflib import get_close_matches
 
 from multibn.errors import InputError
 
@@ -22,6 +21,8 @@ def match_name(name: object, known: Collection[str], kind: str) -> str:
         return alike[0]
     if alike:
         raise InputError(f"{kind} {text!r} could be any of {listed(alike)}: match the letter case")
+    from difflib import get_close_matches
+
     close = get_close_matches(text, known, n=1)
     hint = f"did you mean {close[0]!r}?" if close else f"the choices are {listed(known)}"
     raise InputError(f"unknown {kind} {text!r}: {hint}")

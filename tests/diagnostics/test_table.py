@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import multibn
-from multibn.diagnostics import table
-from multibn.diagnostics.diagnostic import Check, Diagnostic, Finding, Stage
+from multibn.diagnostics import table, variables
+from multibn.diagnostics.diagnostic import Diagnostic, Stage
 from multibn.errors import Message, Option
 from multibn.learners.options import KEYWORDS
 from multibn.results.stored import encoding
@@ -22,7 +22,8 @@ PAGE = Path(__file__).parents[2] / "docs" / "warnings.md"
 
 
 def options_of(diagnostic):
-    return Message(diagnostic.advice, getattr(diagnostic, "otherwise", "")).options
+    fields = dict.fromkeys(["value", "others", "names", "method", "subjects", "against"], "")
+    return Message.from_template(diagnostic.advice + diagnostic.otherwise, **fields).options
 
 
 @pytest.fixture
@@ -41,7 +42,7 @@ def test_the_page_lists_each_diagnostic_with_its_options_and_threshold():
         rule, helps = described[diagnostic.name]
         for option in options_of(diagnostic):
             assert f"`{Option(option.keyword).on_command_line}" in helps, diagnostic.name
-        if isinstance(diagnostic, Check):
+        if diagnostic.stage is Stage.FITTED:
             assert f"±{diagnostic.threshold} " in f"{rule} "
 
 
@@ -54,10 +55,10 @@ def test_a_new_diagnostic_is_a_function_and_an_entry(monkeypatch, skewed):
     def short_names(training):
         for name in training.data.variables:
             if len(name) == 1:
-                yield Finding(f"{name!r} is short {{sic}}", name=name)
+                yield f"{name!r} is short {{sic}}", {"pair": f"{name}=NEW"}
 
-    advice = Message("pass ", Option("rename", "{name}=NEW"))
-    added = Diagnostic("short name", Stage.TRAINING_ROWS, short_names, advice)
+    added = Diagnostic("short name", Stage.READ, "variables.short_names", "pass {rename=$pair}")
+    monkeypatch.setattr(variables, "short_names", short_names, raising=False)
     monkeypatch.setattr(table, "DIAGNOSTICS", (added,))
     data = multibn.read(skewed)
     assert data.warnings == ["'y' is short {sic}: pass --rename y=NEW"]
@@ -95,5 +96,5 @@ def test_reading_imports_nothing_that_only_later_stages_need():
     found = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
-    later = {"scipy", "numba", "networkx", "multibn.learners", "multibn.results"}
+    later = {"scipy", "numba", "networkx", "multibn.learners", "multibn.diagnostics.residuals"}
     assert later.isdisjoint(found.stdout.split())

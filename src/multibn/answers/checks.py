@@ -1,9 +1,19 @@
-"""The table of `checks()`."""
+"""The table of `checks()`.
 
+A check fails when it is significant among all tests of its kind, and also large enough to matter.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
-from multibn.diagnostics.subjects import Fit
-from multibn.diagnostics.table import CHECKS
+from multibn.diagnostics.chance import LEVEL
+from multibn.diagnostics.diagnostic import Diagnostic, Stage
+from multibn.diagnostics.residuals import Fit, Tests
+from multibn.diagnostics.table import at_stage
+from multibn.errors import Message
 from multibn.results.record import Record
 
 # A column of strings would turn the advice into plain text, without its options.
@@ -12,11 +22,24 @@ COLUMNS = {"variable": str, "check": str, "value": float, "passed": bool, "advic
 
 def check_table(record: Record) -> pd.DataFrame:
     """The rows of checks.csv: each variable's worst test in each check that applies to it."""
-    fit, names = Fit(record, record.dataset()), record.schema.variables
+    fit, names = Fit(record), record.schema.variables
     rows = [
         (names[variable], check.name, size, not advice, advice)
-        for check in CHECKS
-        for variable, size, advice in check.outcomes(fit)
+        for check in at_stage(Stage.FITTED)
+        if (tests := check.run(fit)) is not None
+        for variable, size, advice in _worst_tests(check, tests)
     ]
     table = pd.DataFrame(rows, columns=list(COLUMNS), dtype=object).astype(COLUMNS)
     return table.sort_values("variable", kind="stable", ignore_index=True)
+
+
+def _worst_tests(check: Diagnostic, tests: Tests) -> Iterator[tuple[int, float, str]]:
+    """For each variable, the size of its worst test, and advice if that test fails."""
+    bound = -ndtri(LEVEL / 2 / max(int(np.count_nonzero(tests.z[tests.variables])), 1))
+    failed = (abs(tests.z) > bound) & (abs(tests.sizes) > check.threshold)
+    against = np.broadcast_to(tests.against, failed.shape)
+    template = check.otherwise if tests.tried else check.advice
+    for variable in np.flatnonzero(tests.variables).tolist():
+        worst = variable, np.lexsort((abs(tests.z[variable]), failed[variable]))[-1]
+        advice = Message.from_template(template, against=against[worst]) if failed[worst] else ""
+        yield variable, tests.sizes[worst], advice

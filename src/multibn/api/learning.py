@@ -11,6 +11,8 @@ from multibn.api.result import Result
 from multibn.data.dataset import Dataset
 from multibn.data.schema import earlier_name
 from multibn.diagnostics.diagnostic import Stage
+from multibn.diagnostics.runs import Run
+from multibn.diagnostics.table import diagnose
 from multibn.errors import InputError, warn
 from multibn.learners.methods import default_method, resolve, run
 from multibn.learners.options import KEYWORDS, UNRESERVED, Arc, Options
@@ -42,10 +44,6 @@ def learn(
             and `forbid` also "A--B" for both directions. `tiers` takes lists of variables, earliest
             first, and `knowledge` a file of all three. Others go to your own learner.
     """
-    # The diagnostics of reading load pandas, which importing `learn` should not.
-    from multibn.diagnostics.subjects import Run
-    from multibn.diagnostics.table import diagnose
-
     if not isinstance(data, Dataset):
         raise InputError(f"learn takes a Dataset, not {type(data).__name__}: use multibn.read")
     method = default_method(data, options) if method is None else method

@@ -11,8 +11,8 @@ from multibn.data.reading.inputs import Tables
 from multibn.data.reading.keywords import parse_options
 from multibn.data.schema import Schema
 from multibn.diagnostics.diagnostic import Stage
-from multibn.diagnostics.subjects import Training
 from multibn.diagnostics.table import diagnose
+from multibn.diagnostics.training import Training
 from multibn.errors import warn
 from multibn.tables.opening import Source
 
@@ -110,8 +110,8 @@ def read(
     """
     options = {key: value for key, value in locals().items() if key != "table"}
     data, rows = read_training(table, parse_options(options))
-    data.warnings.extend(diagnose(Stage.ANY_ROWS, rows))
-    data.warnings.extend(diagnose(Stage.TRAINING_ROWS, Training(rows, data.present())))
+    data.warnings.extend(diagnose(Stage.ROWS, rows))
+    data.warnings.extend(diagnose(Stage.READ, Training(rows, data.present())))
     for text in data.warnings:
         warn(text)
     return data
@@ -122,6 +122,6 @@ def read_holdout(
 ) -> CodedRows:
     """Read rows as those that inferred the schema were read."""
     rows = code_holdout(table, schema, predicted, keywords)
-    for text in [*rows.parsed.stack.all_notes(), *diagnose(Stage.ANY_ROWS, rows.parsed)]:
+    for text in [*rows.parsed.stack.all_notes(), *diagnose(Stage.ROWS, rows.parsed)]:
         warn(text, 3)
     return rows

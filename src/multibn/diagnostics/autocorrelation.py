@@ -8,7 +8,7 @@ from multibn.arrays import Bools, Cells, Floats
 from multibn.data.cells import centred, gaps_in
 from multibn.data.units import autocorrelation
 from multibn.diagnostics.chance import most_nats
-from multibn.diagnostics.subjects import Run
+from multibn.diagnostics.runs import Run
 from multibn.names import listed
 
 STRONG = 0.4

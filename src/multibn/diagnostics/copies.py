@@ -13,7 +13,7 @@ from multibn.arrays import Bools, Cells, Floats, Ints
 from multibn.data.cells import gaps_in
 from multibn.data.reading.variables import as_numbers
 from multibn.diagnostics.diagnostic import Finding
-from multibn.diagnostics.subjects import Training
+from multibn.diagnostics.training import Training
 from multibn.names import listed
 
 _SAMPLED_ROWS = 512
@@ -52,7 +52,7 @@ def redundant_columns(training: Training) -> Iterator[Finding]:
                 findings[name] = f"{name!r} {relation} {listed(others)}"
                 reported.append({name, *others})
     if findings:
-        yield Finding("; ".join(islice(findings.values(), _MOST_NAMED)), names=listed(findings))
+        yield "; ".join(islice(findings.values(), _MOST_NAMED)), {"names": listed(findings)}
 
 
 def _sums(values: Cells, rows: Ints, discrete: Bools) -> Iterator[Dependence]:

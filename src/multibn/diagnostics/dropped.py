@@ -9,7 +9,7 @@ from multibn.arrays import Bools, Floats, Ints
 from multibn.data.reading.variables import Values, complete_rows, missing_rows, take
 from multibn.diagnostics.chance import binomial_nats, most_nats
 from multibn.diagnostics.diagnostic import shared
-from multibn.diagnostics.subjects import Training
+from multibn.diagnostics.training import Training
 from multibn.names import listed
 from multibn.tables.column import Column
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from multibn.arrays import Ints
 from multibn.data.reading.variables import Values, as_column, as_numbers, take
-from multibn.diagnostics.subjects import Training
+from multibn.diagnostics.training import Training
 from multibn.tables.column import Column, Positions
 
 _HEAD = 300

@@ -12,7 +12,7 @@ from multibn.data.reading.coding import ParsedRows
 from multibn.data.reading.target_columns import are_flags, flagged_variable
 from multibn.data.reading.variables import Values
 from multibn.diagnostics.diagnostic import Finding, shared
-from multibn.diagnostics.subjects import Training
+from multibn.diagnostics.training import Training
 from multibn.errors import Message
 from multibn.limits import MAX_STATES
 from multibn.names import listed
@@ -41,10 +41,9 @@ def missing_value_codes(rows: ParsedRows) -> Iterator[Finding]:
     for label, names in found.items():
         # The advice names a column, since the same number may be a real value in another.
         others = f", and likewise for the others, or {label} for all columns"
-        yield Finding(
+        yield (
             f"{label} lies far from the other values of {listed(names)}, like a code for no answer",
-            value=f"{names[0]}={label}",
-            others=others if len(names) > 1 else "",
+            {"value": f"{names[0]}={label}", "others": others if len(names) > 1 else ""},
         )
 
 
@@ -86,7 +85,7 @@ def missing_value_markers(training: Training) -> Iterator[Finding]:
         if not MISSING_LABELS.isdisjoint(labels):
             label = min(MISSING_LABELS.intersection(labels))
             text = f"{label!r} in column {name!r} is read as a value like any other"
-            yield Finding(text, value=label, others="")
+            yield text, {"value": label, "others": ""}
 
 
 def similar_labels(training: Training) -> Iterator[str]:
@@ -137,7 +136,7 @@ def target_flags(training: Training) -> Iterator[str]:
         yield f"{listed(flags)} look like flags of interventions"
 
 
-def states_of_one_table(training: Training) -> Iterator[str]:
+def odd_table(training: Training) -> Iterator[str]:
     stack = training.rows.stack
     if len(stack.tables) == 1:
         return

@@ -15,7 +15,7 @@ from multibn.data.dataset import Dataset
 from multibn.data.units import autocorrelation, variance_inflation
 from multibn.diagnostics.chance import binomial_nats, most_chi_square, most_nats
 from multibn.diagnostics.diagnostic import shared
-from multibn.diagnostics.subjects import Training
+from multibn.diagnostics.training import Training
 from multibn.names import listed
 
 ONE_BIN = 0.9

@@ -10,7 +10,7 @@ from multibn.data.cells import gaps_in
 from multibn.data.dataset import Dataset
 from multibn.diagnostics.chance import most_chi_square
 from multibn.diagnostics.diagnostic import Finding
-from multibn.diagnostics.subjects import Run
+from multibn.diagnostics.runs import Run
 from multibn.errors import Message, Option
 from multibn.names import listed
 
@@ -48,11 +48,12 @@ def pooled_edges(run: Run) -> Iterator[Finding]:
     pairs = pairs[np.argsort(-explained[explained > ENOUGH], kind="stable")]
     ends = np.array(data.variables, object)[pairs]
     measured = any(name not in data.states or name in data.schema.cuts for name in ends.flat)
-    yield Finding(
-        "contexts with the same targets differ in both ends of "
-        f"{listed([f'{a} – {b}' for a, b in ends], 4)}, which pooling them may have joined",
-        method="" if "find_targets" in run.method.options else _METHOD,
-        subjects=_SUBJECTS if measured else "",
+    edges = listed([f"{a} – {b}" for a, b in ends], 4)
+    method = "" if "find_targets" in run.method.options else _METHOD
+    yield (
+        f"contexts with the same targets differ in both ends of {edges}, which pooling them may "
+        "have joined",
+        {"method": method, "subjects": _SUBJECTS if measured else ""},
     )
 
 

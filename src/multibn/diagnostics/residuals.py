@@ -8,46 +8,80 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from multibn.arrays import Bools, Floats
 from multibn.data.cells import gaps_in
 from multibn.data.dataset import Dataset
 from multibn.data.units import autocorrelation, variance_inflation
-from multibn.diagnostics.diagnostic import Tests, shared
-from multibn.diagnostics.subjects import Fit
 from multibn.graphs.dag import descendants
+from multibn.results.record import Record
 
 
-class _Residuals(NamedTuple):
-    """Residuals and fitted values, standardised, and 0 in the rows that are not `seen`."""
+class Fit:
+    """The residuals of a result's training rows, each under the network of its context.
 
-    errors: Floats
-    fitted: Floats
-    seen: Bools
-    counts: Floats
-    lag_one: Floats
+    Attributes:
+        modelled, measured: The variables that are no lags, and those of them that are continuous.
+        seen: The cells that have a residual. A hard target has none in its context.
+        errors, fitted: Residuals and fitted values, standardised, and 0 where they are not `seen`.
+        persistence: The residuals' lag-1 autocorrelation, `lag_one`, clipped to [0, 0.99].
+        inflation: The factor by which that raises the variance of each pair's correlation.
+    """
 
-    @property
-    def pair_inflation(self) -> Floats:
-        """The factor by which autocorrelation raises the variance of each pair's correlation."""
-        persistence = self.lag_one.clip(0, 0.99)
-        return variance_inflation(persistence * persistence.T)
+    def __init__(self, record: Record) -> None:
+        self.record, self.data = record, (data := record.dataset())
+        self.modelled = data.schema.lags == 0
+        self.measured = self.modelled & (data.cardinalities == 0)
+        errors, fitted = np.zeros((2, *data.values.shape))
+        self.seen = np.zeros(data.values.shape, dtype=bool)
+        for context, (start, stop) in enumerate(pairwise(data.offsets)):
+            missing, name = gaps_in(data.block(context)), data.contexts[context]
+            rows = np.where(missing, 0, data.block(context))
+            for child, mechanism in enumerate(record.networks[name].mechanisms):
+                is_set = data.variables[child] in data.targets[name]
+                if not is_set and stop - start > mechanism.parameters // 2:
+                    self.seen[child, start:stop] = ~missing[[child, *mechanism.parents]].any(axis=0)
+                    fitted[child, start:stop] = mechanism.mean(rows)
+                    errors[child, start:stop] = mechanism.residuals(rows[child], rows)
+        self.errors = _standardised(errors, self.seen, None if record.graphs.shared else data)
+        self.fitted = _standardised(fitted, self.seen, data)
+        self.counts = np.maximum(self.seen.sum(axis=1, keepdims=True), 1)
+        self.lag_one = autocorrelation(self.errors, 1, data.units.consecutive)[:, None]
+        self.persistence = self.lag_one.clip(0, 0.99)
+        self.inflation = variance_inflation(self.persistence * self.persistence.T)
+
+
+class Tests(NamedTuple):
+    """What the test of a check returns. Its arrays broadcast to (variables, tests).
+
+    Attributes:
+        variables: Those that the check applies to.
+        sizes, z: Each test's effect size, and its z-score.
+        against: What each test compares the variable with, for {against} in the advice.
+        tried: Whether the result was learned with the option that the advice starts with.
+    """
+
+    variables: Bools
+    sizes: Floats
+    z: Floats
+    against: np.ndarray | str = ""
+    tried: bool = False
 
 
 def curvature(fit: Fit) -> Tests | None:
     """The correlation of residuals with the square of each measurement that is no descendant."""
     if not fit.measured.any():
         return None
-    data, residuals = fit.data, _residuals(fit)
-    errors, seen, inflation = residuals.errors, residuals.seen, residuals.pair_inflation
+    data, errors, seen, inflation = fit.data, fit.errors, fit.seen, fit.inflation
     values = _standardised(np.where(seen, data.values, 0), seen, data)
     squares = _standardised(values**2, seen, data) * fit.measured[:, None]
     possible_causes = ~np.any([*map(descendants, fit.record.graphs.dags)], axis=0)
     sizes, z = (array * possible_causes for array in _correlations(errors, squares, inflation))
     # The diagonal tests the square of the variable's fitted value, which shows interactions.
-    terms = _standardised(residuals.fitted**2, seen, data) * errors
+    terms = _standardised(fit.fitted**2, seen, data) * errors
     variances = np.maximum((terms**2).sum(axis=1), terms.shape[1]) * inflation.diagonal()
-    np.fill_diagonal(sizes, terms.sum(axis=1) / residuals.counts[:, 0])
+    np.fill_diagonal(sizes, terms.sum(axis=1) / fit.counts[:, 0])
     np.fill_diagonal(z, terms.sum(axis=1) / variances**0.5)
     against = np.tile(np.array([*map(repr, data.variables)], object), (len(z), 1))
     np.fill_diagonal(against, "its parents")
@@ -58,9 +92,8 @@ def skew(fit: Fit) -> Tests | None:
     """Skew is no fault where it was used to direct the edges."""
     if not fit.measured.any():
         return None
-    residuals = _residuals(fit)
-    sizes = (residuals.errors**3).sum(axis=1, keepdims=True) / residuals.counts
-    z = sizes * (residuals.counts / 10) ** 0.5
+    sizes = (fit.errors**3).sum(axis=1, keepdims=True) / fit.counts
+    z = sizes * (fit.counts / 10) ** 0.5
     if fit.record.options.get("orient") == "skew":
         z = np.zeros_like(z)
     return Tests(fit.measured, sizes, z, tried=fit.data.schema.transform != "none")
@@ -68,16 +101,13 @@ def skew(fit: Fit) -> Tests | None:
 
 def serial_correlation(fit: Fit) -> Tests:
     """Autocorrelation is no fault where series or blocks were declared."""
-    residuals = _residuals(fit)
-    z = residuals.lag_one * (residuals.counts / 2) ** 0.5
-    return Tests(fit.modelled, residuals.lag_one, z if fit.record.units.are_rows else 0 * z)
+    z = fit.lag_one * (fit.counts / 2) ** 0.5
+    return Tests(fit.modelled, fit.lag_one, z if fit.record.units.are_rows else 0 * z)
 
 
 def correlated_residuals(fit: Fit) -> Tests:
     """Among the rows that one graph was learned from: all of them, or the worst context's."""
-    from scipy.special import ndtr, ndtri
-
-    data, errors, inflation = fit.data, _residuals(fit).errors, _residuals(fit).pair_inflation
+    data, errors, inflation = fit.data, fit.errors, fit.inflation
     if fit.record.graphs.shared:
         sizes, z = _correlations(errors, errors, inflation)
     else:
@@ -98,34 +128,13 @@ def context_differences(fit: Fit) -> Tests | None:
     data = fit.data
     if not fit.record.graphs.shared or np.count_nonzero(data.sizes) < 2:
         return None
-    errors, fitted, seen, _, lag_one = _residuals(fit)
+    errors, fitted, seen = fit.errors, fit.fitted, fit.seen
     spread = _standardised(abs(errors) * fit.measured[:, None], seen)
     found = [_context_means(data, terms, seen) for terms in (errors, spread, errors * fitted)]
     sizes, z = (np.hstack(arrays) for arrays in zip(*found, strict=True))
-    z /= variance_inflation(lag_one.clip(0, 0.99)) ** 0.5
+    z /= variance_inflation(fit.persistence) ** 0.5
     against = np.array([*map(repr, data.contexts)] * len(found), object)
     return Tests(fit.modelled, sizes, z, against, tried=fit.record.learned.moved is not None)
-
-
-@shared
-def _residuals(fit: Fit) -> _Residuals:
-    """Under each context's network. A hard target has no residuals in its context."""
-    data, record = fit.data, fit.record
-    errors, fitted = np.zeros((2, *data.values.shape))
-    seen = np.zeros(data.values.shape, dtype=bool)
-    for context, (start, stop) in enumerate(pairwise(data.offsets)):
-        missing, name = gaps_in(data.block(context)), data.contexts[context]
-        rows = np.where(missing, 0, data.block(context))
-        for child, mechanism in enumerate(record.networks[name].mechanisms):
-            is_set = data.variables[child] in data.targets[name]
-            if not is_set and stop - start > mechanism.parameters // 2:
-                seen[child, start:stop] = ~missing[[child, *mechanism.parents]].any(axis=0)
-                fitted[child, start:stop] = mechanism.mean(rows)
-                errors[child, start:stop] = mechanism.residuals(rows[child], rows)
-    errors = _standardised(errors, seen, None if record.graphs.shared else data)
-    counts = np.maximum(seen.sum(axis=1, keepdims=True), 1)
-    lag_one = autocorrelation(errors, 1, data.units.consecutive)[:, None]
-    return _Residuals(errors, _standardised(fitted, seen, data), seen, counts, lag_one)
 
 
 def _standardised(values: Floats, seen: Bools, data: Dataset | None = None) -> Floats:

@@ -1,11 +1,15 @@
 """Whether a method and its options suit the data, and whether the rows were enough for it."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from multibn.diagnostics.subjects import Run
+from multibn.data.dataset import Dataset
 from multibn.errors import Message, Option
+from multibn.learners.learned import Learned
+from multibn.learners.methods import Method
+from multibn.learners.options import Options
 from multibn.names import listed
 from multibn.stats.pools import basic_pools, s_merging_pools
 
@@ -15,13 +19,23 @@ _MANY_EXPERIMENTS = 20
 _TINY_EXPERIMENT = 100
 
 
+@dataclass(frozen=True, eq=False)
+class Run:
+    """What a method was given, and what it learned."""
+
+    data: Dataset
+    method: Method
+    options: Options
+    learned: Learned
+
+
 def unused_options(run: Run) -> Iterator[str]:
     unused = [name for name in run.options.changed() if not run.method.uses(name, run.data)]
     if parts := [part for name in unused for part in (", ", Option(name))]:
         yield Message(f"{run.method.name} does not use ", *parts[1:])
 
 
-def ignored_targets(run: Run) -> Iterator[str]:
+def unused_targets(run: Run) -> Iterator[str]:
     if run.method.ignores_targets and run.data.has_targets:
         yield f"{run.method.name} ignores the targets given"
 

@@ -11,7 +11,7 @@ from multibn.data.cells import gaps_in, is_constant
 from multibn.data.reading.variables import Values
 from multibn.data.transforms import RANK
 from multibn.diagnostics.diagnostic import shared
-from multibn.diagnostics.subjects import Training
+from multibn.diagnostics.training import Training
 from multibn.errors import Message, Option
 from multibn.names import listed
 from multibn.tables.column import Column

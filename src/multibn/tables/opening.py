@@ -12,7 +12,6 @@ from multibn.tables.delimited import DECOMPRESSORS, read_delimited
 from multibn.tables.frames import arranged, from_frame, read_parquet, read_stata
 from multibn.tables.layout import Layout
 from multibn.tables.table import Table
-from multibn.tables.workbooks import read_workbook
 
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 
@@ -78,6 +77,8 @@ def _open_file(path: Path, layout: Layout) -> Table:
     if suffix in _ARCHIVES or (packed and suffix in (*_WORKBOOKS, *_FRAMES, ".h5ad")):
         raise InputError(f"{path} is a {path.suffix} archive: unpack it first")
     if suffix in _WORKBOOKS:
+        from multibn.tables.workbooks import read_workbook
+
         return read_workbook(path, layout)
     if layout.sheet is not None:
         raise InputError(f"--sheet is for Excel workbooks, which {path} is not")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from multibn.data.reading.keywords import ReadingOptions
 from multibn.data.reading.stack import Stack
 from multibn.data.schema import Series
-from multibn.errors import InputError, Option, any_of
+from multibn.errors import InputError, Message, Option
 from multibn.limits import MAX_VARIABLES
 from multibn.names import listed
 
@@ -77,12 +77,8 @@ def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
             variables.append(name)
     _check_count(stack, variables, options)
     if idle := [name for name in stack.design if name not in taken and name not in selectors]:
-        stack.note(
-            f"no option names {listed(idle)} of ",
-            Option("design"),
-            ": use ",
-            any_of("context", "targets", "ignore"),
-        )
+        note = "no option names {names} of {design=}: use {context=}, {targets=} or {ignore=}"
+        stack.note(Message.from_template(note, names=listed(idle)))
     cuts = {stack.find(name, "--cuts"): points for name, points in options.cuts.items()}
     if strays := sorted(cuts.keys() - set(variables)):
         raise InputError(f"--cuts names {listed(strays)}, but only variables can be cut")
