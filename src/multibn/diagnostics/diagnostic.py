@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
-from functools import wraps
+from functools import cache, wraps
 from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
@@ -47,14 +47,19 @@ class Diagnostic(NamedTuple):
     otherwise: str = ""
 
     def run(self, subject: object) -> Any:
-        module, function = self.test.split(".")
-        return getattr(import_module(f"{__package__}.{module}"), function)(subject)
+        return _find_test(self.test)(subject)
 
     def warnings(self, subject: object) -> Iterator[str]:
         for found in self.run(subject):
             text, fields = (found, {}) if isinstance(found, str) else found
             advice = Message.from_template(self.advice, **fields)
             yield Message(text, "; " if ": " in text else ": ", advice) if advice else text
+
+
+@cache
+def _find_test(name: str) -> Callable[[object], Any]:
+    module, function = name.split(".")
+    return getattr(import_module(f"{__package__}.{module}"), function)
 
 
 def shared(compute: Callable[[Subject], T]) -> Callable[[Subject], T]:

@@ -87,13 +87,14 @@ def _check_count(count: int, columns: Sequence[str]) -> None:
 
 def cross_factors(factors: Sequence[Factor]) -> Contexts:
     """Every combination of levels. Those that differ in one factor, by one step, are linked."""
+    if not factors:
+        return Contexts([SHARED], [[]], Links.of([]))
     keys = [list(key) for key in product(*(factor.levels for factor in factors))]
     names = [
         ",".join(
             f"{factor.name}={level}" if factor.name else level
             for factor, level in zip(factors, key, strict=True)
         )
-        or SHARED
         for key in keys
     ]
     linked = np.zeros((1, 1), dtype=bool)

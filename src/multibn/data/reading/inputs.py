@@ -61,12 +61,14 @@ def _short_names(sources: list[Any]) -> list[str]:
         for position, source in enumerate(sources)
         if isinstance(source, str | PathLike)
     }
+    if not paths:
+        return [str(number) for number in range(1, len(sources) + 1)]
     # Two files that differ only in their compression keep it in their names.
     bare = Counter(map(uncompressed, set(paths.values())))
     paths |= {at: uncompressed(path) for at, path in paths.items() if bare[uncompressed(path)] == 1}
-    if len(sources) == 1 and paths:
+    if len(sources) == 1:
         return [spell(paths[0].stem) or "1"]
-    common = os.path.commonpath([path.parent for path in paths.values()] or [Path()])
+    common = os.path.commonpath([path.parent for path in paths.values()])
     relative = {position: path.relative_to(common) for position, path in paths.items()}
     stems = Counter([SHARED, *(path.stem for path in paths.values())])
     longer = Counter([SHARED, *(path.parent / path.stem for path in relative.values())])
