@@ -26,6 +26,10 @@ def caller():
 @entry
 def ask(thing):
     return thing.answer()
+
+@entry
+def element(vector):
+    return vector[value()]
 """
 CALLEE = """
 from toy.jit import inner
@@ -107,6 +111,12 @@ def test_kernels_run_where_no_cache_can_be_written(toy, tmp_path):
 
 def test_code_from_outside_the_package_is_never_stale(toy):
     assert [printed(toy(0, program=FOREIGN.format(step))) for step in (1, 2)] == [["2"], ["3"]]
+
+
+def test_bounds_checks_catch_an_index_past_the_end(toy):
+    program = "import numpy, toy.stats.caller as toy; print(toy.element(numpy.ones(9)[:3]))"
+    assert printed(toy(3, program=program, NUMBA_BOUNDSCHECK="0")) == ["1.0"]
+    assert printed(toy(program=program, NUMBA_BOUNDSCHECK="1")) == []
 
 
 def index_and_loop(table, out, start, stop, step):

@@ -83,9 +83,10 @@ def plain_climb(data, smoothing, moves):
 
     dags = np.zeros((contexts, nodes, nodes), dtype=bool)
     while True:
-        best = dags
+        best, highest = dags, objective(dags)
         for moved in neighbours(dags):
-            best = moved if objective(moved) > objective(best) + 1e-7 else best
+            if (value := objective(moved)) > highest + 1e-7:
+                best, highest = moved, value
         if best is dags:
             return dags
         dags = best
