@@ -182,16 +182,12 @@ class Dataset:
     @cached_property
     def roots(self) -> list[int]:
         """The variables that never get parents."""
-        return [self._positions[name] for name in [*self.indicators, *self.schema.past]]
+        return [self.schema.positions[name] for name in [*self.indicators, *self.schema.past]]
 
     @cached_property
     def declared(self) -> Bools:
         """`[k, v]` says whether context k has variable v as a target, hard or soft."""
-        declared = np.zeros((len(self.contexts), len(self.variables)), dtype=bool)
-        for row, name in zip(declared, self.contexts, strict=True):
-            targets = self.targets[name] | self.soft_targets[name]
-            row[[self._positions[target] for target in targets]] = True
-        return declared
+        return self.schema.target_matrix(self.targets, self.soft_targets)
 
     def undisturbed(self, variable: int) -> Cells:
         """A variable's values in the contexts that do not target it."""
@@ -232,11 +228,7 @@ class Dataset:
         return np.repeat(np.arange(len(self.contexts)), self.sizes)
 
     def variable_index(self, name: object) -> int:
-        return self._positions[match_name(name, self._positions, "variable")]
-
-    @cached_property
-    def _positions(self) -> dict[str, int]:
-        return {name: position for position, name in enumerate(self.variables)}
+        return self.schema.positions[match_name(name, self.schema.positions, "variable")]
 
     def context_index(self, name: object) -> int:
         return self.contexts.index(match_name(name, self.contexts, "context"))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from multibn.arrays import Floats, Ints
+from multibn.arrays import Bools, Floats, Ints
 from multibn.data.transforms import TRANSFORMS, Knots
 from multibn.tables.spelling import all_numbers
 
@@ -98,6 +99,17 @@ class Schema:
     counts: str | None = None
     header: bool = True
     transpose: bool = False
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.variables)}
+
+    def target_matrix(self, *targets: Mapping[str, Iterable[str]]) -> Bools:
+        """`[k, v]` says whether any of these mappings names variable v for context k."""
+        matrix = np.zeros((len(self.contexts), len(self.variables)), dtype=bool)
+        for row, context in zip(matrix, self.contexts, strict=True):
+            row[[self.positions[name] for named in targets for name in named[context]]] = True
+        return matrix
 
     def name_and_lag(self, name: str) -> tuple[str, int]:
         return self.past.get(name, (name, 0))
