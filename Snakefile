@@ -23,6 +23,7 @@ include: "workflow/rules/contexts.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/sensitivity.smk"
+include: "workflow/rules/multiverse.smk"
 include: "workflow/rules/rivals.smk"
 include: "workflow/rules/netsim.smk"
 include: "workflow/rules/real.smk"
@@ -47,3 +48,11 @@ rule sensitivity:
     input:
         "results/tables/sensitivity.csv",
         multiext("results/figures/sensitivity", ".pdf", ".png"),
+
+
+rule multiverse:
+    """The verdicts with the choices varied jointly, and the reading that supports the most."""
+    input:
+        "results/tables/multiverse.csv",
+        "results/tables/multiverse_summary.csv",
+        expand("results/figures/{stem}.{suffix}", stem=CURVES, suffix=["pdf", "png"]),

@@ -83,6 +83,34 @@ sensitivity:
     - contexts: {dirichlet: 1}
     - contexts: {score: bic}
 
+# `snakemake multiverse`: the papers' methods with these choices varied jointly, at the sizes and
+# replicates above. Any choice of either study may be listed; [] leaves it as above. A value that
+# differs from what the paper states is a departure, and is counted apart. See docs/reproduction.md.
+multiverse:
+  confirmation_replicates: 20 # the best reading runs again with this many, from seed + 1
+  interventions:
+    choices:
+      manipulation: [uniform, fixed, random, soft] # soft is a departure
+      df: [adjusted, plain]
+      colliders: [max-p, first]
+      test: [g2, pearson] # pearson is a departure
+    # How many settings have open choices only, and how many have a departure. A number spreads
+    # them evenly over the combinations, and null takes every combination.
+    open_settings: null
+    departure_settings: 8
+  contexts:
+    choices:
+      fan_in: [exactly, up-to]
+      smoothness: [0.5, 0.8, 0.95]
+      score: [bdeu, bic]
+      ess: [1, 10]
+      moves: [joint, single]
+      smoothing: [cv, 0.2, 0.5]
+      combine: [sum, mean] # mean is a departure
+      dirichlet: [10, 1] # 1 is a departure
+    open_settings: 72
+    departure_settings: 12
+
 # `snakemake rivals`: other libraries' learners beside ours, on the data of `interventions` and with
 # its choices. Those that are not installed are skipped. See docs/benchmarking.md.
 rivals:

@@ -49,6 +49,9 @@ def check(root, config):
         ("contexts: {smoothing: auto}", "contexts.smoothing: 'auto'"),
         ("contexts: {smoothness: .nan}", "contexts.smoothness: nan"),
         ("contexts:", "contexts: None is not of type 'object'"),
+        ("multiverse: {contexts: {choices: {ess: [1, 0]}}}", "multiverse.contexts.choices.ess: 0"),
+        ("multiverse: {contexts: {choices: {move: [single]}}}", "did you mean 'moves'"),
+        ("multiverse: {contexts: {choices: {moves: single}}}", "not of type 'array'"),
         ("sensitivity: {settings: [contexts: {ess: 0}]}", "sensitivity.settings.contexts.ess: 0"),
         ("sensitivity: {settings: [contexts: {replicates: 2}]}", "'replicates' is not one of"),
         ("sensitivity: {settings: [contexts: {ess: 1, moves: single}]}", "too many"),
@@ -114,7 +117,8 @@ def test_a_hash_follows_only_the_sources_that_it_names(tmp_path, monkeypatch):
 
 def test_every_deleted_key_is_named(root, config):
     config["interventions"]["networks"] = ["asia"]
-    for section in ("rivals", "continuous", "sachs_raw", "netsim"):  # The first release had none.
+    # The first release had none of these.
+    for section in ("rivals", "continuous", "sachs_raw", "netsim", "multiverse"):
         del config[section]
     check_config(config, root / "workflow/schemas")
     for section in ("", "interventions", "contexts", "cube_growth", "sensitivity"):

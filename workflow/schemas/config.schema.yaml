@@ -47,6 +47,7 @@ properties:
       replicates: {$ref: "#/$defs/replicates"}
       time_limit: {type: number, minimum: 0.001, maximum: 1000000}
       methods: {$ref: "#/$defs/methods"}
+  multiverse: {$ref: multiverse.schema.yaml}
   fmri: {$ref: fmri.schema.yaml}
   sachs: {$ref: sachs.schema.yaml}
   sachs_raw:

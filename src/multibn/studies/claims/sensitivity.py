@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from multibn.studies.claims.statements import judge_contexts, judge_fmri, judge_interventions
+from multibn.studies.claims.statements import judge_fmri, judge_study
 from multibn.studies.reporting.summaries import read_table
 from multibn.studies.workflow.files import atomic
 from multibn.studies.workflow.plan import BASELINE
@@ -13,11 +13,7 @@ from multibn.studies.workflow.plan import BASELINE
 
 def write_sensitivity(tables: Iterable[tuple[str, str]], path: str | Path) -> None:
     """Judge the claims of each study's table, given with the setting that it was run at."""
-    verdicts = []
-    for setting, source in tables:
-        table = read_table(source)
-        judge = judge_interventions if "network" in table else judge_contexts
-        verdicts.append((setting, judge(table)))
+    verdicts = [(setting, judge_study(read_table(source))) for setting, source in tables]
     with atomic(path) as partial:
         _by_setting(verdicts).to_csv(partial, index=False, lineterminator="\n")
 

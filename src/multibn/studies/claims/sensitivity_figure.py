@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from multibn.studies.reporting.style import add_legend
 
 # Shapes tell the verdicts apart, and the colours are safe without colour vision.
-_MARKS = {
+MARKS = {
     "reproduced": ("o", "#0072b2"),
     "partly": ("D", "#56b4e9"),
     "inconclusive": ("v", "#999999"),
@@ -29,7 +29,7 @@ def draw_sensitivity(table: pd.DataFrame) -> Figure:
     ax = figure.add_subplot()
     shading = "differs from the first column"
     ax.plot(x[changed], y[changed], "s", color="#ffe9b8", markersize=16, zorder=0, label=shading)
-    for verdict, (marker, color) in _MARKS.items():
+    for verdict, (marker, color) in MARKS.items():
         if (found := (table["verdict"] == verdict).to_numpy()).any():
             ax.scatter(x[found], y[found], s=75, marker=marker, color=color, label=verdict, lw=0)
     add_legend(figure, [*ax.collections, *ax.lines])

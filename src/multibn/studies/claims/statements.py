@@ -8,6 +8,8 @@ from multibn.studies.claims.verdicts import COLUMNS, Claim, judge, not_run
 from multibn.studies.reporting.text_tables import plural
 
 HOLDOUT_MEASURES = ("holdout_score", "holdout_loglik")
+PAPER_MEASURES = ("shd", "holdout_score", "edit_distance", "accuracy")
+"""The measures that the papers report. Each part of a claim has exactly one of them."""
 
 _ALL = "design == 'all'"
 _FEW_ROWS = f"{_ALL} and sample_size <= 200"
@@ -109,6 +111,11 @@ def judge_contexts(table: pd.DataFrame) -> pd.DataFrame:
     """O1 to O6, from tables/contexts.csv."""
     cubes = [plural(count, "condition") for count in table["conditions"]]
     return _judge_all(CONTEXTS, table.assign(cube=cubes), "cube", "replicate")
+
+
+def judge_study(table: pd.DataFrame) -> pd.DataFrame:
+    """The claims of whichever synthetic study the table is from."""
+    return judge_interventions(table) if "network" in table else judge_contexts(table)
 
 
 def judge_fmri(table: pd.DataFrame, unit: str = "subject") -> pd.DataFrame:

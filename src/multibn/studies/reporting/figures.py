@@ -9,6 +9,7 @@ from multibn.studies.claims.sensitivity_figure import draw_sensitivity
 from multibn.studies.contexts import context_figures
 from multibn.studies.interventions import intervention_figures
 from multibn.studies.interventions.intervention_measures import PAPER_METHODS
+from multibn.studies.multiverse.specification_curves import draw_curves
 
 FROM_TABLE: dict[str, Callable[..., Figure]] = {
     "lagani_fig2": partial(intervention_figures.draw_shd, methods=PAPER_METHODS),
@@ -25,4 +26,6 @@ FROM_TABLE: dict[str, Callable[..., Figure]] = {
     "absolute_edit_distance": partial(context_figures.draw_absolute, measure="edit_distance"),
     "cube_growth": context_figures.draw_cube_growth,
     "sensitivity": draw_sensitivity,
+    "multiverse_interventions": partial(draw_curves, study="interventions"),
+    "multiverse_contexts": partial(draw_curves, study="contexts"),
 }

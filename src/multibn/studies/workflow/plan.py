@@ -174,6 +174,12 @@ def plan_studies(config: Config) -> dict[str, Study]:
     return {study.name: study for study in studies}
 
 
+def paper_variant(study: Study, changes: Config) -> Study:
+    """The study with these changes, and with its paper's methods alone."""
+    methods = {"methods": PAPERS[study.kind].PAPER_METHODS, "learner_options": {}}
+    return _variant(study, study.name, {**methods, **changes})
+
+
 def plan_raw_sachs(config: Config) -> list[Entry]:
     """Each method starts from the library's defaults."""
     return plan_entries(

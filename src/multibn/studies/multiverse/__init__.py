@@ -1,0 +1,1 @@
+"""The papers' claims under many settings at once, and the reading that supports the most."""
