@@ -80,7 +80,7 @@ def measured_batches(wildcards):
 
 
 def network_files(wildcards):
-    return [network for network in setting("networks")(wildcards) if is_file(network)]
+    return list(filter(is_file, STUDIES[wildcards.study].settings.get("networks", [])))
 
 
 def study_kernels(wildcards):
@@ -101,6 +101,24 @@ def learners_hashes(wildcards):
     return {
         entry["label"]: LIBRARY if is_plug_in(entry["name"]) else LEARNERS
         for entry in methods_of(wildcards)
+    }
+
+
+def multiverse_batches(study, stems):
+    spans = dict.fromkeys(batch.span for batch in study.batches.values())
+    return [
+        f"results/multiverse/{study.kind}/{stem}-{span}.csv" for stem in stems for span in spans
+    ]
+
+
+def explored_batches(wildcards):
+    if not MULTIVERSE:
+        sys.exit(
+            "Error in the config: the multiverse has no settings, or no study has sample sizes"
+        )
+    return {
+        kind: multiverse_batches(EXPLORED[kind], [f"data{group}" for group in range(len(groups))])
+        for kind, groups in SAME_DATA.items()
     }
 
 

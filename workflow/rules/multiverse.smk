@@ -19,32 +19,10 @@ RUNS = [LEARNERS, hash_sources("studies/multiverse/runs.py", "studies/claims/sta
 CURVES = ["multiverse_interventions", "multiverse_contexts"]
 
 
-def multiverse_batches(study, stems):
-    spans = dict.fromkeys(batch.span for batch in study.batches.values())
-    return [
-        f"results/multiverse/{study.kind}/{stem}-{span}.csv" for stem in stems for span in spans
-    ]
-
-
-def explored_batches(wildcards):
-    if not MULTIVERSE:
-        sys.exit(
-            "Error in the config: the multiverse has no settings, or no study has sample sizes"
-        )
-    return {
-        kind: multiverse_batches(EXPLORED[kind], [f"data{group}" for group in range(len(groups))])
-        for kind, groups in SAME_DATA.items()
-    }
-
-
-def networks_if_any(wildcards):
-    return network_files(wildcards) if wildcards.study == "interventions" else []
-
-
 rule run_multiverse:
     """Sample, learn and measure under all the settings that have the same data."""
     input:
-        networks=networks_if_any,
+        networks=network_files,
         kernels=study_kernels,
     output:
         table="results/multiverse/{study}/data{group}-{span}.csv",
@@ -88,7 +66,7 @@ rule confirm_reading:
     """Run the best reading on replicates that played no part in picking it."""
     input:
         reading="results/best_reading.yaml",
-        networks=networks_if_any,
+        networks=network_files,
         kernels=study_kernels,
     output:
         table="results/multiverse/{study}/fresh-{span}.csv",
