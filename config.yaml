@@ -108,8 +108,8 @@ multiverse:
       smoothing: [cv, 0.2, 0.5]
       combine: [sum, mean] # mean is a departure
       dirichlet: [10, 1] # 1 is a departure
-    open_settings: 72
-    departure_settings: 12
+    open_settings: 48
+    departure_settings: 8
 
 # `snakemake rivals`: other libraries' learners beside ours, on the data of `interventions` and with
 # its choices. Those that are not installed are skipped. See docs/benchmarking.md.

@@ -43,7 +43,7 @@ def test_a_departure_counts_even_if_it_is_not_varied(config):
 def test_the_design_starts_from_the_defaults_and_balances_every_pair(config):
     readings = design(config, "contexts").query("not departure").drop(columns="departure")
     assert readings.iloc[0].to_dict().items() <= config["contexts"].items()
-    assert len(readings.drop_duplicates()) == 72
+    assert len(readings.drop_duplicates()) == 48
     for pair in combinations(readings, 2):
         counts = readings.astype(str).value_counts(list(pair))
         assert (counts - counts.mean()).abs().max() <= 2
