@@ -66,6 +66,7 @@ class ContingencyTest(NamedTuple):
     tables: Ints  # (experiments + 1, cells): one stratum's tables, and a spare one for sums.
     margins: Ints  # (states,)
     outcomes: Floats  # (3, pools)
+    surprise: Floats  # (2,): the last level, and ln(pools / level), which is slow to compute.
 
     @inline
     def p_value(self, x: int, y: int, given: Ints, level: float) -> float:
@@ -74,7 +75,9 @@ class ContingencyTest(NamedTuple):
         self.most_cells[x, y] = max(self.most_cells[x, y], states[x] * states[y] * strata)
         df, enough = (states[x] - 1) * (states[y] - 1) * strata, math.inf
         if level and len(given):  # Any pool with a larger statistic makes Holm's test reject.
-            enough = chi_square_bound(df, math.log(self.outcomes.shape[1] / level))
+            if self.surprise[0] != level:
+                self.surprise[0], self.surprise[1] = level, math.log(self.outcomes.shape[1] / level)
+            enough = chi_square_bound(df, self.surprise[1])
         if len(given) == 1 and not self.pearson:
             # The chain rule gives G²(X, Y | Z) ≥ G²(X, Y) − G²(X, Z), and the same with Y for X.
             explained = min(marginal[x, given[0]], marginal[y, given[0]])
@@ -145,6 +148,7 @@ def _buffers(index: Index, turns: Ints, pools: int) -> dict[str, Any]:
         "tables": np.empty((len(index.row_starts), widest**2), dtype=np.int64),
         "margins": np.empty(widest, dtype=np.int64),
         "outcomes": np.zeros((3, pools)),
+        "surprise": np.zeros(2),
     }
 
 
