@@ -37,7 +37,7 @@ _NEEDLESS = {"inline_closure_likes", "inline_overloads", "ir_legalization", "nop
 def entry(function: Function, *, unroll: bool = False) -> Function:
     """A kernel that Python calls. It is compiled for the types of its arguments, and cached.
 
-    Unrolling its loops nearly doubles the time that LLVM takes, and pays only in counting.
+    Unrolling its loops nearly doubles the time that LLVM takes, and seldom pays.
     """
     options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True}
     pipeline: Any = partial(_ProgramCompiler, unroll)

@@ -5,7 +5,7 @@ interface is compiled once, whichever kernels call it.
 """
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any, ClassVar, NamedTuple, get_args, get_type_hints
 
 import numpy as np
@@ -30,6 +30,7 @@ class Handle(_Pointers):
     """Stands in for its `target` in a kernel. A subclass names the `interface`."""
 
     interface: ClassVar[type]
+    unroll: ClassVar[bool] = False  # Whether the loops in the target's methods are unrolled.
     target: Any
 
     def __init_subclass__(cls) -> None:
@@ -41,7 +42,7 @@ class Handle(_Pointers):
         slots = len(_virtual_methods(cls.interface))
         handle = cls(np.empty(_MOST_WORDS, np.uint64), np.empty(slots, np.uint64))
         handle.target = target  # This also keeps alive the arrays that `record` points to.
-        _bind(handle, target)
+        _BIND[cls.unroll](handle, target)
         return handle
 
     def __reduce__(self) -> Any:
@@ -132,6 +133,8 @@ def _fill(_: Any, handle: Any, target: Any) -> Any:
     return types.void(handle, target), emit
 
 
-@partial(entry, unroll=True)
 def _bind(handle: Handle, target: Any) -> None:
     _fill(handle, target)
+
+
+_BIND = {unroll: entry(_bind, unroll=unroll) for unroll in (False, True)}

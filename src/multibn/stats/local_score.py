@@ -56,6 +56,7 @@ class ScoreHandle(Handle):
     """Any score, as a search or a wrapping score holds it, so that each is compiled only once."""
 
     interface = LocalScore
+    unroll = True  # It makes scores of counts about a tenth faster, and tests no faster.
 
     @property
     def sizes(self) -> Ints:
