@@ -5,7 +5,7 @@ from series_examples import read_for
 
 import multibn
 from multibn import InputError
-from multibn.learners.methods import METHODS
+from multibn.learners.methods import ROW_METHODS
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def tetrad(tmp_path, tiers, rest=""):
     return path
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ROW_METHODS)
 def test_tiers_direct_edges_for_every_method(method):
     data = read_for(method, linear_chain(500))
     assert arcs(multibn.learn(data, method, tiers=[["C"], ["b"], ["a"]])) == {"c>b", "b>a"}
@@ -35,7 +35,7 @@ def test_a_variable_in_no_tier_is_free(data):
     assert arcs(multibn.learn(data, tiers="b; c")) in ({"a-b", "b>c"}, {"b-a", "b>c"})
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ROW_METHODS)
 def test_a_ban_within_a_tier_allows_parents_from_earlier_ones(method, tmp_path):
     data = read_for(method, linear_chain(500))
     found = arcs(multibn.learn(data, method, knowledge=tetrad(tmp_path, "1 a\n2* b c")))

@@ -8,7 +8,7 @@ from scipy.stats import norm
 from series_examples import ARCS, arc_table, arcs, autoregression, read_for, switches
 
 import multibn
-from multibn.learners.methods import METHODS
+from multibn.learners.methods import METHODS, ROW_METHODS
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +20,7 @@ def mixed():
     return autoregression().assign(d=switches(1500)["d"].map({0: "off", 1: "on"}))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ROW_METHODS)
 @pytest.mark.parametrize("table", [autoregression, switches, mixed])
 def test_every_method_finds_the_arcs(method, table):
     options = {"significance": 0.001} if "significance" in METHODS[method].options else {}

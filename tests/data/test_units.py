@@ -4,7 +4,7 @@ from series_examples import read_for, slow_noise
 
 import multibn
 from multibn.learners.bootstrap import resampled
-from multibn.learners.methods import METHODS
+from multibn.learners.methods import METHODS, ROW_METHODS
 
 
 def subjects(count=5, size=200, seed=0):
@@ -19,7 +19,7 @@ def test_the_inflation_is_bartletts():
     )
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ROW_METHODS)
 @pytest.mark.parametrize("bins", [None, 3])
 def test_independent_slow_series_get_no_edges(method, bins):
     options = {"significance": 0.01} if "significance" in METHODS[method].options else {}

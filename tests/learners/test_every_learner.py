@@ -10,11 +10,11 @@ import reference
 
 import multibn
 from multibn.data.units import circular_blocks
-from multibn.learners.methods import METHODS, run
+from multibn.learners.methods import ROW_METHODS, run
 from multibn.learners.options import Options
 
 pytestmark = pytest.mark.filterwarnings("ignore::multibn.DataWarning")
-every_method = pytest.mark.parametrize("method", METHODS)
+every_method = pytest.mark.parametrize("method", ROW_METHODS)
 
 
 @pytest.fixture(scope="module")

@@ -6,14 +6,14 @@ import pytest
 import reference
 
 from multibn import learn, read
-from multibn.learners.methods import METHODS, run
+from multibn.learners.methods import ROW_METHODS, run
 from multibn.learners.options import Options
 from multibn.stats.local_score import Settings, add_scores, graph_score, new_score
 from multibn.stats.sources import source_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::multibn.DataWarning")
 BINS = pytest.mark.parametrize("bins", [None, 3])
-WITHOUT_TARGETS = sorted(set(METHODS) - {"s-merging"})
+WITHOUT_TARGETS = sorted(set(ROW_METHODS) - {"s-merging"})
 
 
 @pytest.fixture

@@ -11,12 +11,12 @@ import reference
 import multibn
 from multibn.graphs.essential import cpdag, essential_graph
 from multibn.learners import order_search
-from multibn.learners.methods import METHODS, run
+from multibn.learners.methods import ROW_METHODS, run
 from multibn.learners.options import Options
 from multibn.networks.fitting import fit_networks
 
 pytestmark = pytest.mark.filterwarnings("ignore::multibn.DataWarning")
-every_method = pytest.mark.parametrize("method", METHODS)
+every_method = pytest.mark.parametrize("method", ROW_METHODS)
 
 CHAIN = np.diag([0.8, -0.8, 0.8, 0], k=1)
 PAIRS = [("v000", "v001"), ("v001", "v002"), ("v002", "v003")]

@@ -20,6 +20,8 @@ def assert_answers_as_released(result, name):
         new = pd.read_csv(StringIO(table.to_csv(index=False, float_format="%.11g")))
         old = pd.read_csv(RECORDED / name / f"{answer}.csv")
         assert list(new) == list(old), answer
+        if answer == "checks":  # Later releases have more kinds.
+            new = new[new["check"].isin(old["check"])].reset_index(drop=True)
         kept = old.columns.drop(CORRECTED.get(answer, []) if CASES[name].missing_share else [])
         pd.testing.assert_frame_equal(
             new[kept], old[kept], check_dtype=False, rtol=TOLERANCE, atol=1e-9, obj=answer

@@ -42,6 +42,7 @@ def test_a_tested_change_leads_and_differences_are_called_untested(by_dose, sect
     page = sections(by_dose)
     assert list(page) == [
         "summary",
+        "responses",
         "changes",
         "network",
         "sure",
@@ -57,7 +58,7 @@ def test_a_tested_change_leads_and_differences_are_called_untested(by_dose, sect
 
 def test_alike_contexts_are_plainly_said_not_to_differ(sections):
     page = sections(multibn.learn(multibn.read({"x": pair(1), "y": pair(1, seed=1)})))
-    assert "No change between contexts was found" in page["summary"]
+    assert "No edge was found to change between contexts" in page["summary"]
     assert "No edge changed" in page["changes"] and "--bootstrap" in page["sure"]
 
 

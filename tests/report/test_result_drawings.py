@@ -38,7 +38,7 @@ def test_a_weak_activation_is_a_thin_arrow_and_a_strong_inhibition_a_thick_bar(g
     }
     assert widths[4] > 2 * widths[3]
     assert len(np.unique(lines.get_colors(), axis=0)) == 2
-    assert key(figure) == {"activates", "inhibits", "strength 0.8", "strength 0.2"}
+    assert key(figure) == {"raises", "lowers", "strength 0.8", "strength 0.2"}
 
 
 def test_an_undirected_inhibition_has_a_bar_too(given, opposed):
@@ -48,9 +48,9 @@ def test_an_undirected_inhibition_has_a_bar_too(given, opposed):
 
 def test_unordered_states_neither_activate_nor_inhibit(given, opposed):
     table = opposed.assign(B=np.array(["x", "y", "z"])[np.digitize(opposed["B"], [-0.5, 0.5])])
-    assert not {"activates", "inhibits"} & key(given(table, [("B", "C", True)]).plot())
+    assert not {"raises", "lowers"} & key(given(table, [("B", "C", True)]).plot())
     figure = given(table, [("A", "C", True), ("B", "C", True)]).plot()
-    assert {"activates", "has no sign"} <= key(figure) and "inhibits" not in key(figure)
+    assert {"raises", "has no sign"} <= key(figure) and "lowers" not in key(figure)
 
 
 def test_a_bootstrap_takes_over_the_width(by_dose):

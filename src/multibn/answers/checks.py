@@ -22,11 +22,13 @@ COLUMNS = {"variable": str, "check": str, "value": float, "passed": bool, "advic
 
 def check_table(record: Record) -> pd.DataFrame:
     """The rows of checks.csv: each variable's worst test in each check that applies to it."""
-    fit, names = Fit(record), record.schema.variables
+    subjects: dict[Stage, object] = {Stage.FITTED: Fit(record)} if record.describes_rows else {}
+    subjects[Stage.PREDICTED], names = record, record.schema.variables
     rows = [
         (names[variable], check.name, size, not advice, advice)
-        for check in at_stage(Stage.FITTED)
-        if (tests := check.run(fit)) is not None
+        for stage, subject in subjects.items()
+        for check in at_stage(stage)
+        if (tests := check.run(subject)) is not None
         for variable, size, advice in _worst_tests(check, tests)
     ]
     table = pd.DataFrame(rows, columns=list(COLUMNS), dtype=object).astype(COLUMNS)
@@ -37,6 +39,8 @@ def _worst_tests(check: Diagnostic, tests: Tests) -> Iterator[tuple[int, float, 
     """For each variable, the size of its worst test, and advice if that test fails."""
     bound = -ndtri(LEVEL / 2 / max(int(np.count_nonzero(tests.z[tests.variables])), 1))
     failed = (abs(tests.z) > bound) & (abs(tests.sizes) > check.threshold)
+    if tests.failed is not None:
+        failed = tests.failed
     against = np.broadcast_to(tests.against, failed.shape)
     template = check.otherwise if tests.tried else check.advice
     for variable in np.flatnonzero(tests.variables).tolist():

@@ -21,11 +21,17 @@ def consensus_table(record: Record, threshold: float = 0.5) -> pd.DataFrame:
         raise InputError(f"the threshold must be above 0 and at most 1, not {threshold!r}")
     if not (confidence := record.learned.confidence):
         raise InputError("a consensus needs resamples: learn with --bootstrap, such as 100")
+    agreed = _agreed_arcs if record.graphs.feedback else _agreed_edges
     graphs = (
-        Graph.of_edges(record.schema, _agreed_edges(adjacency, direction, threshold))
+        Graph.of_edges(record.schema, agreed(adjacency, direction, threshold))
         for adjacency, direction in zip(confidence.adjacency, confidence.direction, strict=True)
     )
     return edge_table(record, record.graphs.replaced(graphs))
+
+
+def _agreed_arcs(adjacency: Floats, direction: Floats, threshold: float) -> list[Edge]:
+    """With feedback, each arc stands for itself."""
+    return [Edge(a, b) for a, b in np.argwhere(adjacency * direction >= threshold - 1e-12).tolist()]
 
 
 def _agreed_edges(adjacency: Floats, direction: Floats, threshold: float) -> list[Edge]:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from multibn.answers.interventions import Held, holding
 from multibn.arrays import Floats
+from multibn.data.schema import SHARED
 from multibn.errors import warn
-from multibn.graphs.dag import reachable
 from multibn.learners.bootstrap import resampled
 from multibn.networks.expectations import SAMPLES, expectations
 from multibn.networks.network import Network
@@ -32,7 +32,7 @@ def effect_table(record: Record, held: Held, context: str) -> pd.DataFrame:
     usual = expectations(network, network.present, seed)
     intervened = holding(network, held)
     before = _flat(usual, network)
-    after = _flat(usual | expectations(intervened, _reached(intervened, held), seed), network)
+    after = _flat(usual | expectations(intervened, intervened.affected_by(held), seed), network)
     change, noise = after - before, _ROUNDING * (abs(before) + abs(after))
     change[abs(change) <= noise] = 0
     changes = [change]
@@ -47,7 +47,7 @@ def effect_table(record: Record, held: Held, context: str) -> pd.DataFrame:
         low=np.min(changes, axis=0),
         high=np.max(changes, axis=0),
     )
-    if record.learned.resamples is not None:
+    if record.learned.resamples or record.learned.resampled_networks:
         lows, highs = zip(*_over_resamples(record, context, held), strict=True)
         # The default quantiles of a few dozen resamples span well under 95%.
         table["ci_low"] = np.quantile(lows, 0.025, axis=0, method="weibull")
@@ -84,16 +84,9 @@ def _under_equivalents(record: Record, held: Held, context: str) -> list[Outcome
     ]
 
 
-def _reached(intervened: Network, held: Held) -> list[int]:
-    """Only the held variables and their descendants can change."""
-    arcs = intervened.dag.copy()
-    arcs[list(intervened.past.values()), list(intervened.past)] = True
-    return sorted(reachable(arcs, held) - intervened.past.keys())
-
-
 def _outcome(network: Network, held: Held, seed: int, samples: int) -> Outcome:
     intervened = holding(network, held)
-    reached = _reached(intervened, held)
+    reached = intervened.affected_by(held)
     old, new = (expectations(model, reached, seed, samples) for model in (network, intervened))
     return _flat(old, network), _flat(new, network)
 
@@ -105,6 +98,14 @@ def _flat(found: dict[int, Floats], network: Network) -> Floats:
 
 def _over_resamples(record: Record, context: str, held: Held) -> Iterator[tuple[Floats, Floats]]:
     """The lowest and highest change under each resample's graph, fitted to that resample's rows."""
+    if record.learned.resampled_networks:
+        usual, network = record.networks[SHARED], record.networks[context]
+        for resample in record.learned.resampled_networks:
+            for variable in network.departures(usual):
+                resample = resample.intervene(variable, network.mechanisms[variable])
+            old, new = _outcome(resample, held, 0, SAMPLES)
+            yield new - old, new - old
+        return
     fitter, options = record.fitter, record.options
     samples = min(SAMPLES, max(FEWEST_SAMPLES, SAMPLES_PER_ROW * sum(record.training.rows)))
     for number, graph in enumerate(record.learned.resampled_graphs(context)):

@@ -33,9 +33,9 @@ def learn(
 
     Args:
         data: What `multibn.read` returned.
-        method: "order-search", "s-merging", "basic", "naive-merging", "smooth", "multitask",
-            "independent" or "global". By default "smooth" for contexts without targets or
-            treatments, and otherwise "order-search". Your own learner is a function
+        method: "order-search", "screen", "s-merging", "basic", "naive-merging", "smooth",
+            "multitask", "independent" or "global". By default "smooth" for contexts without targets
+            or treatments, and otherwise "order-search". Your own learner is a function
             `f(data, *, seed, **options)` that returns a DataFrame like `Result.edges()`, or its
             name as "file.py:function" or "package.module:function".
         progress: Show progress bars on standard error.
@@ -62,7 +62,7 @@ def learn(
             Training.of(data),
             learned,
             [*data.warnings, *warnings],
-            data,
+            data if resolved.uses_rows else None,
         )
     )
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -53,6 +53,16 @@ class Result:
         from multibn.results.edge_tables import edge_table, with_lags
 
         return with_lags(edge_table(self._record), self._record.schema)
+
+    def responses(self) -> pd.DataFrame:
+        """How far each variable's level in each `context` lies from that in its `baseline`.
+
+        `observed` is the difference of the means on the transformed scale, or of a state's share,
+        with its 95% interval, `p_value` and `q_value`. `predicted` is what the network expects.
+        The baseline is the control, a robust centre of the experiments if there is none, or a
+        neighbouring context if there are no experiments.
+        """
+        return self._table("responses")
 
     def targets(self) -> pd.DataFrame:
         """The mechanisms that differ in each context: context, variable, declared, gain and shift.
@@ -170,31 +180,40 @@ class Result:
 
         return pgmpy_model(self._network(context))
 
-    def plot(self, context: str | None = None, ax: Axes | None = None) -> Figure:
+    def plot(
+        self,
+        context: str | None = None,
+        ax: Axes | None = None,
+        *,
+        around: str | Iterable[str] | None = None,
+    ) -> Figure:
         """A matplotlib figure of every graph in one layout, or of one context's graph.
 
-        An arrowhead activates and a bar inhibits. Width is the bootstrap's confidence, or else the
+        An arrowhead raises and a bar lowers. Width is the bootstrap's confidence, or else the
         strength. A very large result shows signs and strengths once `strengths` has been called.
 
         Args:
             context: Draw this one, marking its targets and greying out the arrows that they cut.
                 A shared graph keeps the strengths of its usual mechanisms.
             ax: Draw one graph in these axes, with its legend below, and return their figure.
+            around: Draw only these variables and their neighbours.
         """
         from matplotlib.axes import Axes
 
-        from multibn.answers.derived import MOST_FITTED_ROWS, TABLES, derived
+        from multibn.answers.derived import if_quick
         from multibn.report.result_figures import Sheet
 
         if ax is not None and not isinstance(ax, Axes):
             raise InputError(f"ax takes one matplotlib Axes, not {type(ax).__name__}")
         record = self._record
         name = None if context is None and ax is None else self._network_name(context)
-        cheap = (
-            record.data is not None and (TABLES["strengths"].work(record) or 0) <= MOST_FITTED_ROWS
-        )
-        strengths = derived(record, "strengths") if cheap else record.tables.get("strengths")
-        sheet = Sheet(record, strengths, also=0 if name is None else record.graphs.position(name))
+        wanted = [around] if isinstance(around, str) else list(around or ())
+        chosen = {match_name(name, self.variables, "variable") for name in wanted}
+        schema, also = record.schema, 0 if name is None else record.graphs.position(name)
+        nodes = [
+            v for v, label in enumerate(schema.variables) if schema.name_and_lag(label)[0] in chosen
+        ]
+        sheet = Sheet(record, if_quick(record, "strengths"), also, nodes)
         if ax is None or name is None:
             return sheet.draw(name)
         sheet.draw_in(ax, name)

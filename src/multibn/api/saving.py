@@ -1,5 +1,6 @@
 """The files of a saved result."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
@@ -14,12 +15,19 @@ from multibn.networks.bif.identifiers import BifNames
 from multibn.networks.bif.writing import MOST_BIF_CELLS, bif_text
 from multibn.report.drawing import MOST_PANELS, to_svg
 from multibn.report.result_figures import Sheet
-from multibn.report.result_report import report_page
+from multibn.report.result_report import LEVEL, Tables, report_page
 from multibn.results.edge_tables import difference_table, edge_table, networkx_graph, with_lags
 from multibn.results.record import Record
 from multibn.results.stored.document import FILE_NAME
 from multibn.results.stored.encoding import stored_text
-from multibn.results.stored.folder import NETWORKS, file_stems, replacing, written_files
+from multibn.results.stored.folder import (
+    NETWORKS,
+    NEWER_TABLES,
+    file_stems,
+    is_users_file,
+    replacing,
+    written_files,
+)
 from multibn.tables.spreadsheet import write_csv
 
 
@@ -35,12 +43,10 @@ def save(record: Record, folder: Path) -> list[str]:
         if record.neighbours and differences is not None:
             write_csv(with_lags(differences, record.schema), place / "differences.csv")
         tables = saved_tables(record)
-        for name, table in tables.items():
-            if table is not None:
-                write_csv(with_lags(table, record.schema), place / f"{name}.csv")
+        warnings = [*_write_tables(record, tables, folder, place)]
         _write_graphs(record, paths)
         sheet = Sheet(record, tables.get("strengths"))
-        warnings = [*_write_drawings(sheet, paths), *_write_bif(record, bif_names, paths)]
+        warnings += [*_write_drawings(sheet, paths), *_write_bif(record, bif_names, paths)]
         if differences is None:
             finding = (
                 "no differences.csv is written: linked contexts' graphs differ in over "
@@ -57,6 +63,22 @@ def save(record: Record, folder: Path) -> list[str]:
         }
         _write(place / FILE_NAME, stored_text(record, exports))
     return warnings
+
+
+def _write_tables(record: Record, tables: Tables, folder: Path, place: Path) -> Iterator[str]:
+    for name, table in tables.items():
+        if table is None:
+            continue
+        if name in NEWER_TABLES and is_users_file(folder, f"{name}.csv"):
+            yield f"{name}.csv is not written, since {folder} has another file of that name"
+            continue
+        if name == "responses" and len(table) > MOST_PLACES:
+            yield (
+                f"responses.csv has only those of the {len(table):,} rows that have q < {LEVEL}: "
+                "responses() gives them all"
+            )
+            table = table[table["q_value"] < LEVEL]
+        write_csv(with_lags(table, record.schema), place / f"{name}.csv")
 
 
 def _write_graphs(record: Record, paths: dict[str, Path]) -> None:

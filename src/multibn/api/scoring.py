@@ -15,6 +15,7 @@ from multibn.data.reading.inputs import Tables
 from multibn.data.schema import SHARED, Series
 from multibn.errors import warn
 from multibn.networks.conditionals import conditional
+from multibn.networks.mean_response import refuse_rows
 from multibn.networks.network import Network
 from multibn.results.record import Record
 from multibn.tables.column import Positions
@@ -46,6 +47,8 @@ class ScoredRows:
         blind: bool = False,
         unknown: str | None = None,
     ) -> None:
+        if not record.describes_rows:
+            refuse_rows("scoring or predicting rows")
         schema = record.schema
         if isinstance(rows, Dataset):
             filled = [name for name, size in zip(rows.contexts, rows.sizes, strict=True) if size]
@@ -104,8 +107,8 @@ class ScoredRows:
         if record.data is None:
             return None
         empty = record.graphs.replaced(graph.with_edges([]) for graph in record.graphs)
-        learned = replace(record.learned, graphs=empty)
-        baseline._record = replace(record, learned=learned, stored_networks=None)
+        learned = replace(record.learned, graphs=empty, networks=None)
+        baseline._record = replace(record, learned=learned)
         return float(baseline.log_likelihood().sum())
 
     def table(self) -> pd.DataFrame:

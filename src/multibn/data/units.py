@@ -160,6 +160,25 @@ class Units:
         bias = rows * SUBJECT_BIAS**2 if pools_series else 0
         return np.maximum(1 + 2 * lagged @ lagged.T, 1) + bias
 
+    def effective_sizes(
+        self, deviations: Floats, counts: Ints, rows: slice
+    ) -> tuple[Floats, Floats]:
+        """How many independent rows would give each mean its precision, and its degrees of freedom.
+
+        `deviations` are those of these rows from the means, and 0 where a value is missing.
+        """
+        if self.are_rows:
+            return counts.astype(float), counts.astype(float) - 1
+        sums = np.add.reduceat(
+            deviations, np.flatnonzero(np.diff(self.labels[rows], prepend=-1)), axis=1
+        )
+        df = sums.shape[1] - 1
+        between = (
+            np.vecdot(sums, sums) * (df + 1) / max(df, 1) * (1 + 2 * autocorrelation(sums).clip(0))
+        )
+        inflation = np.maximum(between / np.maximum(np.vecdot(deviations, deviations), 1e-300), 1)
+        return counts / inflation, np.minimum(counts - 1, df).astype(float)
+
     def z_of_sum(self, terms: Floats) -> float:
         """The sum of consecutive rows' terms, over its standard error between blocks."""
         sums = np.add.reduceat(terms, np.arange(0, len(terms), self.block_length))

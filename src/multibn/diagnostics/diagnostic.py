@@ -19,7 +19,8 @@ class Stage(Enum):
     ROWS = auto()  # Any rows have been parsed, for training or not: ParsedRows.
     READ = auto()  # The training rows have been read: training.Training.
     LEARNED = auto()  # A method has run: runs.Run.
-    FITTED = auto()  # The networks have been fitted: residuals.Fit. These are the checks.
+    FITTED = auto()  # The networks have been fitted: residuals.Fit. These are checks.
+    PREDICTED = auto()  # The responses to the experiments are known: Record. These are checks too.
 
 
 Finding = tuple[str, dict[str, str]]

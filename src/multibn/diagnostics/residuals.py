@@ -60,6 +60,7 @@ class Tests(NamedTuple):
         sizes, z: Each test's effect size, and its z-score.
         against: What each test compares the variable with, for {against} in the advice.
         tried: Whether the result was learned with the option that the advice starts with.
+        failed: Which tests fail, if that is not a matter of significance and size.
     """
 
     variables: Bools
@@ -67,6 +68,7 @@ class Tests(NamedTuple):
     z: Floats
     against: np.ndarray | str = ""
     tried: bool = False
+    failed: Bools | None = None
 
 
 def curvature(fit: Fit) -> Tests | None:

@@ -84,6 +84,21 @@ def never_together(run: Run) -> Iterator[str]:
         )
 
 
+def inseparable_targets(run: Run) -> Iterator[str]:
+    """A method that sees only means has nothing else to tell them apart by."""
+    if run.method.uses_rows:
+        return
+    groups: dict[bytes, list[str]] = {}
+    for name, contexts in zip(
+        run.data.variables, run.data.declared[run.data.sizes > 0].T, strict=True
+    ):
+        if contexts.any():
+            groups.setdefault(contexts.tobytes(), []).append(name)
+    if together := [" and ".join(names) for names in groups.values() if len(names) > 1]:
+        pairs = listed(together, 4)
+        yield f"{pairs} are only targeted together, so an arc from one may be the other's"
+
+
 def few_rows(run: Run) -> Iterator[str]:
     if (rows := run.data.offsets[-1]) < _rows_needed(run):
         yield (

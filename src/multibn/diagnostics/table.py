@@ -2,7 +2,7 @@
 
 from multibn.diagnostics.diagnostic import Diagnostic, Stage
 
-ROWS, READ, LEARNED, FITTED = Stage
+ROWS, READ, LEARNED, FITTED, PREDICTED = Stage
 
 _MISSING = "pass {missing=$value} if it marks missing ones{others}"
 _IGNORE = "such a column draws false edges, so leave it out with {ignore=}"
@@ -10,6 +10,7 @@ _KEEP = "pass {incomplete=use} to keep those rows"
 _SCALE = "if subjects differ in level or scale, name their column with {scale_within=}"
 _TRANSFORM = "try {transform=log}, log1p, asinh or rank"
 _OTHER_TRANSFORM = "try another {transform=}, or {bins=}"
+_CONTRADICTED = "the network contradicts its response to {against}: "
 _ALL_ROWS = "{method=order-search} uses all rows together"
 
 DIAGNOSTICS = (
@@ -88,6 +89,7 @@ DIAGNOSTICS = (
     Diagnostic("nothing to pool", LEARNED, "runs.nothing_to_pool", _ALL_ROWS),
     Diagnostic("small experiments", LEARNED, "runs.small_experiments", _ALL_ROWS),
     Diagnostic("long blocks", LEARNED, "runs.long_blocks"),
+    Diagnostic("inseparable targets", LEARNED, "runs.inseparable_targets"),
     Diagnostic("unused options", LEARNED, "runs.unused_options"),
     Diagnostic("never observed together", LEARNED, "runs.never_together"),
     Diagnostic("sparse tables", LEARNED, "runs.sparse_tables", "compare with {test=pearson}"),
@@ -137,6 +139,21 @@ DIAGNOSTICS = (
         "{method=smooth}",
         threshold=0.2,
         otherwise="it behaves otherwise in {against}, which was pooled: try {method=smooth}",
+    ),
+    Diagnostic(
+        "responses",
+        PREDICTED,
+        "responses.contradicted",
+        _CONTRADICTED + "try {method=screen}, which allows for feedback and noisy readings",
+        threshold=0.2,
+        otherwise=_CONTRADICTED + "trust responses() over the network here",
+    ),
+    Diagnostic(
+        "unmoved target",
+        PREDICTED,
+        "responses.unmoved_targets",
+        "its level did not clearly move in {against}: if that experiment failed, leave it out with "
+        "{where=}",
     ),
 )
 """In the order in which they are reported."""

@@ -101,8 +101,11 @@ class Graph:
         """The sources of the edges whose target it is, ascending."""
         return self.table[0, self.table[1] == child].tolist()
 
+    def edges_at(self, variable: int) -> list[Edge]:
+        return replace(self, table=self.table[:, (self.table[:2] == variable).any(axis=0)]).edges
+
     def neighbours(self, variable: int) -> set[int]:
-        return {*self.parents(variable), *self.table[1, self.table[0] == variable].tolist()}
+        return {end for edge in self.edges_at(variable) for end in edge[:2]} - {variable}
 
     def origin(self, edge: Edge) -> tuple[str, int]:
         """The variable that an edge comes from, and the steps by which it precedes the target."""
@@ -110,7 +113,7 @@ class Graph:
 
     def is_open_at(self, variables: Iterable[int]) -> bool:
         """Whether the direction of some edge at these variables is unknown."""
-        return bool(np.isin(self.table[:2, ~self._directed], list(variables)).any())
+        return not self._open_ends.isdisjoint(variables)
 
     @property
     def dag(self) -> Bools:
@@ -126,6 +129,10 @@ class Graph:
         arcs[targets, sources] = True
         return arcs
 
+    @cached_property
+    def _open_ends(self) -> set[int]:
+        return set(self.table[:2, ~self._directed].ravel().tolist())
+
     @property
     def _directed(self) -> Bools:
         return (self.table[2] == Mark.TAIL) & (self.table[3] == Mark.ARROW)
@@ -136,10 +143,16 @@ def _table_of(edges: Iterable[Edge]) -> Ints:
 
 
 class Graphs(Sequence[Graph]):
-    """A graph for each context, or a single one that all contexts share and that is named "all"."""
+    """A graph for each context, or a single one that all contexts share and that is named "all".
 
-    def __init__(self, schema: Schema, graphs: Iterable[Graph], *, shared: bool) -> None:
-        self.schema, self.shared, self._graphs = schema, shared, list(graphs)
+    With `feedback` they may have cycles, and every edge is directed.
+    """
+
+    def __init__(
+        self, schema: Schema, graphs: Iterable[Graph], *, shared: bool, feedback: bool = False
+    ) -> None:
+        self.schema, self._graphs = schema, list(graphs)
+        self.shared, self.feedback = shared, feedback
         self.names = [SHARED] if shared else schema.contexts
 
     @classmethod
@@ -155,7 +168,7 @@ class Graphs(Sequence[Graph]):
 
     def replaced(self, graphs: Iterable[Graph]) -> Graphs:
         """Other graphs for the same contexts."""
-        return Graphs(self.schema, graphs, shared=self.shared)
+        return Graphs(self.schema, graphs, shared=self.shared, feedback=self.feedback)
 
     def position(self, context: int | str) -> int:
         """That of the graph which holds in a context, given by its position or its name."""

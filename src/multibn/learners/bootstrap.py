@@ -8,9 +8,12 @@ import numpy as np
 from multibn.arrays import Bools, Ints
 from multibn.data.dataset import Dataset
 from multibn.data.links import Links
+from multibn.data.schema import SHARED
 from multibn.graphs.differences import edge_kinds, find_places, split_places
+from multibn.graphs.graph import Graphs
 from multibn.learners.learned import Confidence, Learned
 from multibn.learners.options import Options
+from multibn.networks.network import Network
 from multibn.watch import Watch, in_threads
 
 Learner = Callable[[Dataset, Options, Watch], Learned]
@@ -31,33 +34,38 @@ def bootstrap(
     tuned = {key: learned.diagnostics[key] for key in _TUNED if key in learned.diagnostics}
     fixed, shape = replace(options, threads=1, **tuned), learned.graphs.matrices.shape
 
-    def relearn(number: int) -> Bools:
+    def relearn(number: int) -> tuple[Ints, Network | None]:
         sample, seed = resampled(data, options.seed, number, options.block_length)
-        graphs = learner(sample, replace(fixed, seed=seed), watch.quiet()).graphs.matrices
+        again = learner(sample, replace(fixed, seed=seed), watch.quiet())
+        graphs = again.graphs.matrices
         # Someone else's learner shows that it has a graph per context only when it finds an edge.
-        return (
-            np.array(graphs.any(axis=0))
-            if learned.graphs.shared
-            else np.broadcast_to(graphs, shape)
-        )
+        stack = graphs.any(axis=0) if learned.graphs.shared else np.broadcast_to(graphs, shape)
+        return np.flatnonzero(stack), (again.networks or {}).get(SHARED)
 
     total = options.bootstrap
     resamples = watch.counted(
         in_threads(relearn, range(total), options.threads), "resamples", total
     )
-    kept = [np.flatnonzero(graphs) for graphs in resamples]
+    kept, networks = map(list, zip(*resamples, strict=True))
     links = Links.of([] if learned.graphs.shared else data.links)
-    confidence = _confidence(kept, learned.graphs.matrices, links)
+    confidence = _confidence(kept, learned.graphs, links)
     diagnostics = learned.diagnostics | {"bootstrap": total}
-    return replace(learned, confidence=confidence, resamples=kept, diagnostics=diagnostics)
+    return replace(
+        learned,
+        confidence=confidence,
+        resamples=kept,
+        resampled_networks=networks if networks[0] else None,
+        diagnostics=diagnostics,
+    )
 
 
-def _confidence(resamples: list[Ints], learned: Bools, links: Links) -> Confidence:
+def _confidence(resamples: list[Ints], best: Graphs, links: Links) -> Confidence:
+    learned = best.matrices
     adjacent, arrows = np.zeros(learned.shape), np.zeros(learned.shape)
     for entries, graphs in zip(resamples, _stacks(resamples, learned.shape), strict=True):
         graph, a, b = np.unravel_index(entries, learned.shape)
-        weights = 1 - 0.5 * graphs[graph, b, a]  # An undirected edge comes twice.
-        arrows[graph, a, b] += weights
+        weights = 1 - 0.5 * graphs[graph, b, a]  # A pair that is joined both ways comes twice.
+        arrows[graph, a, b] += 1 if best.feedback else weights
         adjacent[graph, a, b] += weights
         adjacent[graph, b, a] += weights
     seen = adjacent > 0

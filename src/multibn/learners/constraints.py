@@ -14,7 +14,7 @@ from multibn.names import listed
 from multibn.search.knowledge import Knowledge
 
 
-def knowledge_of(data: Dataset, options: Options) -> Knowledge:
+def knowledge_of(data: Dataset, options: Options, *, acyclic: bool = True) -> Knowledge:
     required = _matrix(data, options.require, "--require")
     allowed = ~_matrix(data, options.forbid, "--forbid") & ~_against_tiers(data, options, required)
     np.fill_diagonal(allowed, False)
@@ -25,6 +25,8 @@ def knowledge_of(data: Dataset, options: Options) -> Knowledge:
     knowledge = Knowledge(required, allowed, min(limit, len(required)))
     if options.require:
         _check_required(knowledge, data)
+        if acyclic:
+            _refuse_cycle(required, data.variables)
     return knowledge
 
 
@@ -61,11 +63,14 @@ def _check_required(knowledge: Knowledge, data: Dataset) -> None:
         )
         subject = f"{names[b]!r} " if b in data.roots else ""
         raise InputError(f"cannot --require {names[a]!r} -> {names[b]!r}: {subject}{cause}")
+    for child in np.flatnonzero(required.sum(axis=0) > knowledge.max_parents):
+        raise InputError(f"--require gives {names[child]!r} more parents than --max-parents allows")
+
+
+def _refuse_cycle(required: Bools, names: list[str]) -> None:
     cyclic = set(range(len(names))) - set(topological_order(required))
     cyclic -= set(topological_order(required.T))
     if cyclic:
         raise InputError(
             f"--require makes a cycle among {listed([names[v] for v in sorted(cyclic)])}"
         )
-    for child in np.flatnonzero(required.sum(axis=0) > knowledge.max_parents):
-        raise InputError(f"--require gives {names[child]!r} more parents than --max-parents allows")

@@ -13,7 +13,9 @@ from multibn.graphs.graph import Graph, Graphs
 from multibn.watch import Watch
 
 if TYPE_CHECKING:
+    from multibn.data.summaries import Summaries
     from multibn.networks.fitting import Fitter
+    from multibn.networks.network import Network
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,9 @@ class Learned:
             different mechanism in context k.
         resamples: After a bootstrap, for each resample, the flat positions of the true entries in
             its stack of matrices.
+        networks: By context, if the learner fitted them itself or they were loaded.
+        resampled_networks: If it fitted them itself, the network "all" of each resample.
+        summaries: The contexts' means, if the result rests on those and not on rows.
     """
 
     graphs: Graphs
@@ -62,6 +67,9 @@ class Learned:
     confidence: Confidence | None = None
     moved: Bools | None = None
     resamples: list[Ints] | None = None
+    networks: dict[str, Network] | None = None
+    resampled_networks: list[Network] | None = None
+    summaries: Summaries | None = None
 
     @property
     def dags(self) -> Bools:

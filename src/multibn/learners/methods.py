@@ -34,6 +34,7 @@ class Method:
         options: Those that it uses, beside the ones that every method does.
         pools: Whether it takes several contexts' rows for one sample.
         ignores_targets, needs_targets: How it stands towards interventions.
+        uses_rows: Whether it models single rows, and not only the contexts' means.
     """
 
     name: str
@@ -42,6 +43,7 @@ class Method:
     pools: bool = False
     ignores_targets: bool = False
     needs_targets: bool = False
+    uses_rows: bool = True
 
     @property
     def is_built_in(self) -> bool:
@@ -62,7 +64,7 @@ class Method:
 
     def unseen_treatments(self, data: Dataset) -> list[str]:
         """The unmeasured treatments that never vary in the rows that the method takes together."""
-        if self.pools or not self.is_built_in:
+        if self.pools or not self.uses_rows or not self.is_built_in:
             return []
         starts, unseen = data.offsets[:-1][data.sizes > 0], []
         for name in data.indicators:
@@ -106,8 +108,14 @@ METHODS = {
             _FOR_SCORES | {"restarts", "find_targets"},
             pools=True,
         ),
+        Method(
+            "screen", _lazy("screens.screen", "screen"), {"max_parents", "penalty"}, uses_rows=False
+        ),
     )
 }
+
+ROW_METHODS = [name for name, method in METHODS.items() if method.uses_rows]
+"""Those that take a table of any kind."""
 
 
 def _no_edges(data: Dataset, options: Options, watch: Watch) -> Learned:
@@ -151,8 +159,12 @@ def run(
     chosen.check(data)
     data.reference(options.reference)
     learner = chosen.learn
-    if chosen.is_built_in and data.has_gaps:
+    if chosen.is_built_in and chosen.uses_rows and data.has_gaps:
         learner = partial(_with_imputation, learner)
+    if options.orient and not chosen.uses_rows:
+        raise InputError(
+            f"{chosen.name} directs every edge by an experiment, so it takes no --orient"
+        )
     if options.orient:
         learner = partial(_oriented, learner)
 
@@ -176,7 +188,7 @@ def _oriented(learner: Learner, data: Dataset, options: Options, watch: Watch) -
     return orient_by_skew(data, learner(data, options, watch), options)
 
 
-def compile_kernels(methods: Collection[str] = METHODS) -> None:
+def compile_kernels(methods: Collection[str] = ROW_METHODS) -> None:
     """Run the methods on a tiny table, which leaves their kernels in the cache."""
     for method in methods:
         run(tiny_dataset(), method, Options())

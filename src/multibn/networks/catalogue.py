@@ -1,5 +1,6 @@
 """The table of mechanisms."""
 
+from multibn.networks.mean_response import MeanResponse
 from multibn.networks.mechanism import Family, Mechanism
 from multibn.networks.probability_table import ProbabilityTable
 from multibn.networks.regressions import LinearGaussian, Logistic
@@ -8,6 +9,7 @@ MECHANISMS: dict[str, type[Mechanism]] = {
     "table": ProbabilityTable,
     "linear": LinearGaussian,
     "logistic": Logistic,
+    "mean response": MeanResponse,
 }
 """By the name that result.json stores. A family gets the first that suits it."""
 

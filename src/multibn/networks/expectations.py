@@ -14,6 +14,8 @@ from multibn.arrays import Floats
 from multibn.data.transforms import TRANSFORMS
 from multibn.networks.dynamics import settled_by_sampling, settled_moments
 from multibn.networks.elimination import MOST_CELLS, LogFactor, TooWide, eliminate, plan
+from multibn.networks.equilibrium import Equilibrium
+from multibn.networks.mean_response import MeanResponse
 from multibn.networks.network import Network
 from multibn.networks.probability_table import ProbabilityTable
 from multibn.networks.regressions import LinearGaussian
@@ -27,7 +29,7 @@ def expectations(
     network: Network, variables: Iterable[int], seed: int = 0, samples: int = SAMPLES
 ) -> dict[int, Floats]:
     """A probability for each state, or one mean in the user's units. With lags, in the long run."""
-    if network.past:
+    if network.past or not network.describes_rows:
         settled = _settled(network, seed, samples)
         return {variable: settled[variable] for variable in variables}
     wanted, ancestors = set(variables), _ancestors(network)
@@ -57,6 +59,15 @@ def expectations(
 
 
 def _settled(network: Network, seed: int, samples: int) -> list[Floats]:
+    if not network.describes_rows:
+        equilibrium = Equilibrium(network)
+        means = np.split(equilibrium.means(), equilibrium.starts[1:-1])
+        return [
+            mean_in_units(network, mean, np.array([mechanism.deviation]))
+            if isinstance(mechanism, MeanResponse)
+            else mean
+            for mean, mechanism in zip(means, network.mechanisms, strict=True)
+        ]
     if network.states or not network.is_linear:
         return settled_by_sampling(network, seed, samples)
     return list(mean_in_units(network, *settled_moments(network))[:, None])

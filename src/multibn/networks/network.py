@@ -1,9 +1,9 @@
-"""A DAG with a mechanism for each variable, whether learned or known."""
+"""A mechanism for each variable, whether learned or known."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,10 +15,11 @@ from multibn.data.cells import frame_of, gaps_in
 from multibn.data.schema import Schema, earlier_name
 from multibn.data.transforms import TRANSFORMS
 from multibn.errors import InputError, Message, Option
-from multibn.graphs.dag import topological_order
+from multibn.graphs.dag import reachable, topological_order
 from multibn.limits import MAX_ROWS
 from multibn.networks.dynamics import series
 from multibn.networks.marginals import marginal_log_likelihood
+from multibn.networks.mean_response import MeanResponse, refuse_rows
 from multibn.networks.mechanism import Mechanism
 from multibn.networks.probability_table import ProbabilityTable
 from multibn.networks.regressions import LinearGaussian
@@ -89,6 +90,15 @@ class Network:
     def is_linear(self) -> bool:
         return all(map(self.is_linear_at, range(len(self.variables))))
 
+    @cached_property
+    def describes_rows(self) -> bool:
+        """Whether it is a distribution. If not, it gives only means, and may have feedback."""
+        return not any(isinstance(mechanism, MeanResponse) for mechanism in self.mechanisms)
+
+    def require_rows(self, wanted: str) -> None:
+        if not self.describes_rows:
+            refuse_rows(wanted)
+
     @property
     def tables(self) -> list[ProbabilityTable]:
         """The mechanisms, for the formats that hold nothing but tables."""
@@ -132,15 +142,16 @@ class Network:
     def log_ratio(self, other: Network, rows: Cells) -> Floats:
         """Each complete row's log-likelihood less that under `other`. Equal mechanisms cancel."""
         total = np.zeros(rows.shape[1])
-        for variable in self.present:
-            ours, theirs = self.mechanisms[variable], other.mechanisms[variable]
-            if ours is not theirs:
+        for variable in self.departures(other):
+            if variable not in self.past:
+                ours, theirs = self.mechanisms[variable], other.mechanisms[variable]
                 values = rows[variable]
                 total += ours.log_probability(values, rows) - theirs.log_probability(values, rows)
         return total
 
     def sample(self, size: int, rng: np.random.Generator) -> Cells:
         """Draw independent rows, parents first."""
+        self.require_rows("sampling")
         rows = np.zeros((len(self.variables), size), np.uint8 if all(self.cardinalities) else float)
         for child in self.order:
             rows[child] = self.mechanisms[child].sample(rows, rng)
@@ -176,8 +187,21 @@ class Network:
         mechanisms[variable] = mechanism
         return replace(self, mechanisms=mechanisms)
 
+    def departures(self, usual: Network) -> list[int]:
+        """The variables whose mechanisms are not those of another network."""
+        pairs = enumerate(zip(self.mechanisms, usual.mechanisms, strict=True))
+        return [variable for variable, (ours, theirs) in pairs if ours is not theirs]
+
+    def affected_by(self, variables: Iterable[int]) -> list[int]:
+        """These variables and their descendants, also through time."""
+        arcs = self.dag.copy()
+        arcs[list(self.past.values()), list(self.past)] = True
+        return sorted(reachable(arcs, variables) - self.past.keys())
+
     def hold(self, variable: int, value: float) -> Network:
         """Hold a variable at one state or value."""
+        if isinstance(mechanism := self.mechanisms[variable], MeanResponse):
+            return self.intervene(variable, mechanism.held_at(value))
         if not (states := self.cardinalities[variable]):
             return self.intervene(variable, LinearGaussian((), (), value, np.empty(0), 0.0))
         return self.intervene(variable, ProbabilityTable.full((), np.eye(states)[int(value)]))

@@ -12,6 +12,7 @@ MOST_PGMPY_CELLS = 50_000_000
 
 
 def pgmpy_model(network: Network) -> DiscreteBayesianNetwork | LinearGaussianBayesianNetwork:
+    network.require_rows("a pgmpy model")
     if not network.is_linear:
         raise InputError(
             "pgmpy has no nonlinear mechanisms: use to_networkx, or the parameters in result.json"

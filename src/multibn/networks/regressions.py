@@ -108,10 +108,10 @@ class LinearGaussian(_Regression, GaussianNoise):
 
     @classmethod
     def restore(cls, family: Family, stored: Mapping[str, Any]) -> Self:
-        intercept, deviation = (_finite(stored[key], ()) for key in ("intercept", "deviation"))
+        intercept, deviation = (finite(stored[key], ()) for key in ("intercept", "deviation"))
         if deviation <= 0:
             raise ValueError("has impossible numbers")
-        slopes = _finite(stored["slopes"], (feature_starts(family.shape)[-1],))
+        slopes = finite(stored["slopes"], (feature_starts(family.shape)[-1],))
         return cls(family.parents, family.shape, float(intercept), slopes, float(deviation))
 
     @property
@@ -145,8 +145,8 @@ class Logistic(_Regression):
 
     @classmethod
     def restore(cls, family: Family, stored: Mapping[str, Any]) -> Self:
-        intercepts = _finite(stored["intercepts"], (family.states,))
-        slopes = _finite(stored["slopes"], (family.states, feature_starts(family.shape)[-1]))
+        intercepts = finite(stored["intercepts"], (family.states,))
+        slopes = finite(stored["slopes"], (family.states, feature_starts(family.shape)[-1]))
         return cls(family.parents, family.shape, intercepts, slopes)
 
     @property
@@ -169,7 +169,8 @@ class Logistic(_Regression):
         return (logs + rng.gumbel(size=logs.shape)).argmax(axis=0).astype(np.uint8)
 
 
-def _finite(stored: Any, shape: tuple[int, ...]) -> Floats:
+def finite(stored: Any, shape: tuple[int, ...]) -> Floats:
+    """Stored parameters as an array of this shape."""
     numbers = np.array(stored, float).reshape(shape)
     if not np.isfinite(numbers).all():
         raise ValueError("has impossible numbers")

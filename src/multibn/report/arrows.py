@@ -14,17 +14,17 @@ from multibn.arrays import Floats
 SURE_DIRECTION = 0.75
 INK = "#26323d"
 
-_COLOURS = {"activates": "#b8480a", "inhibits": "#1465ad", "unsigned": INK, "plain": INK}
-_MEANINGS = {"activates": "activates", "inhibits": "inhibits", "unsigned": "has no sign"}
+_COLOURS = {"raises": "#b8480a", "lowers": "#1465ad", "unsigned": INK, "plain": INK}
+_MEANINGS = {"raises": "raises", "lowers": "lowers", "unsigned": "has no sign"}
 _CUT = "#9aa4ad"
 _DASHES = (0, (3, 2))
 _DOTS = (0, (1, 1.5))
 # Corners in points, as (back from the tip, sideways), and how far from the tip the shaft stops.
 _TRIANGLE = np.array([(0, 0), (7, 2.8), (7, -2.8)]), 7
 _HEADS = {
-    "activates": _TRIANGLE,
+    "raises": _TRIANGLE,
     "plain": _TRIANGLE,
-    "inhibits": (np.array([(2.5, 4), (4.7, 4), (4.7, -4), (2.5, -4)]), 4.7),
+    "lowers": (np.array([(2.5, 4), (4.7, 4), (4.7, -4), (2.5, -4)]), 4.7),
     "unsigned": (np.array([(0, 0), (4, 2.6), (8, 0), (4, -2.6)]), 7),
 }
 
@@ -34,7 +34,7 @@ class Arrow:
     """How one edge is drawn.
 
     Attributes:
-        kind: "activates" or "inhibits". Otherwise "unsigned" if others have a sign, or "plain".
+        kind: "raises" or "lowers". Otherwise "unsigned" if others have a sign, or "plain".
         strength, confidence: The width shows the confidence if there is one, or else the strength.
         unsure: The resamples often disagree on the direction.
         cut: Its head is the target of a hard intervention.
@@ -67,16 +67,16 @@ class Arrow:
 def draw_arrows(
     ax: Axes, arrows: Mapping[tuple[int, int], Arrow], routes: Mapping[tuple[int, int], Floats]
 ) -> None:
-    """An undirected edge has no head, so one that inhibits has its bar in the middle."""
+    """An undirected edge has no head, so one that lowers has its bar in the middle."""
     lines, heads, headed = [], [], []
     for pair, arrow in arrows.items():
         line = routes[pair]
         if arrow.directed:
             line, head = _with_head(line, arrow.kind)
-        elif arrow.kind == "inhibits":
+        elif arrow.kind == "lowers":
             _, head = _with_head(line[: len(line) // 2 + 2], arrow.kind)
         lines.append(line)
-        if arrow.directed or arrow.kind == "inhibits":
+        if arrow.directed or arrow.kind == "lowers":
             heads.append(head)
             headed.append(arrow)
     if lines:

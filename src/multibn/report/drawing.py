@@ -35,6 +35,7 @@ _TARGETS: dict[str, dict[str, Any]] = {
     "earlier step": {"facecolor": "white", "edgecolor": "#aab4bd", "linewidth": 0.7},
 }
 _TITLE = 22  # The height of a title, and of a line under the panels.
+_FEEDBACK_OFFSET = 3.5
 _ROW_WIDTH = 1_000
 _METADATA = ("Creator", "Date", "Format", "Type")
 
@@ -102,6 +103,7 @@ def draw_graph(
         else positions.routes[b, a][::-1]
         for a, b in arrows
     }
+    routes |= {(a, b): _shifted(routes[a, b]) for a, b in arrows if (b, a) in arrows}
     banded = [routes[pair] for pair in _banded(arrows, highlight)]
     if banded:
         ax.add_collection(LineCollection(banded, colors=_HALO, linewidths=7, zorder=1))
@@ -196,6 +198,12 @@ def _arrows(
                 cut=edge.directed and annotations.targets.get(b) == "hard target",
             )
     return arrows
+
+
+def _shifted(route: Floats) -> Floats:
+    """A route moved to its side, so that the two arcs of a feedback pair are both seen."""
+    across = (route[-1] - route[0])[::-1] * (1, -1)
+    return route + _FEEDBACK_OFFSET * across / math.hypot(*across)
 
 
 def _banded(edges: Iterable[tuple[int, int]], highlight: Bools | None) -> list[tuple[int, int]]:

@@ -44,13 +44,18 @@ class Layout:
     total: int
 
 
-def layout(graphs: Sequence[Graph]) -> Layout:
+def layout(graphs: Sequence[Graph], around: Sequence[int] = ()) -> Layout:
     """Lay out the union of the graphs, or its best-connected part if it is too large to read.
 
-    An earlier value of a variable is left out if it has no edge.
+    An earlier value of a variable is left out if it has no edge. With `around`, all variables are
+    left out but those and their neighbours.
     """
     names, counts = graphs[0].variables, np.sum([graph.matrix for graph in graphs], axis=0)
     candidates = np.flatnonzero((graphs[0].schema.lags == 0) | counts.any(axis=1))
+    if len(around):
+        candidates = np.union1d(
+            around, np.flatnonzero((counts + counts.T)[list(around)].any(axis=0))
+        )
     adjacent = (counts + counts.T)[np.ix_(candidates, candidates)] > 0
     nodes = candidates[_drawn_nodes(adjacent)].tolist()
     votes = counts[np.ix_(nodes, nodes)]

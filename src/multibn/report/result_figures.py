@@ -1,5 +1,6 @@
 """The figures of one result: its networks, and how cross-validation tuned it."""
 
+from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
 
@@ -29,18 +30,25 @@ class Sheet:
     """Draws any of a result's graphs in one layout, marking what differs from a neighbour.
 
     The layout is that of the first `MOST_PANELS` graphs, both in the result's order and in natural
-    order, and of the graph `also`. `strengths` is that table, if there is one.
+    order, and of the graph `also`. `strengths` is that table, if there is one. `around` is as in
+    `layout`.
     """
 
-    def __init__(self, record: Record, strengths: pd.DataFrame | None, also: int = 0) -> None:
+    def __init__(
+        self,
+        record: Record,
+        strengths: pd.DataFrame | None,
+        also: int = 0,
+        around: Sequence[int] = (),
+    ) -> None:
         self._record, self._strengths = record, strengths
         names, graphs = record.graphs.names, record.graphs
         first = [*names[:MOST_PANELS], *natural(names)[:MOST_PANELS]]
         laid_out = sorted({*map(names.index, first), also})
-        self._layout = layout([graphs[position] for position in laid_out])
+        self._layout = layout([graphs[position] for position in laid_out], around)
         linked = record.neighbours.matrix(len(graphs))
         self._differs = {at: graphs.differences(at, linked[at]) for at in laid_out}
-        self._nodes = {name: node for node, name in enumerate(record.schema.variables)}
+        self._nodes = record.schema.positions
 
     def draw(self, context: str | None = None) -> Figure:
         """One context with its targets, or else every graph."""
@@ -78,7 +86,7 @@ class Sheet:
     def _edge_strengths(self, context: str) -> dict[tuple[int, int], tuple[float, str]]:
         if (table := self._strengths) is None:
             return {}
-        kinds = {1: "activates", -1: "inhibits"}
+        kinds = {1: "raises", -1: "lowers"}
         neither = "unsigned" if table["sign"].notna().any() else "plain"
         graph = self._record.graphs.names[self._record.graphs.position(context)]
         edges = table.loc[table["context"] == graph, ["from", "to", "strength", "sign"]]

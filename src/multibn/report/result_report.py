@@ -15,6 +15,7 @@ from multibn.learners.options import Options
 from multibn.report.drawing import to_svg
 from multibn.report.ordering import in_order, natural
 from multibn.report.pages import render
+from multibn.report.response_section import response_section
 from multibn.report.result_figures import Sheet, draw_tuning
 from multibn.report.result_matrices import (
     change_matrix,
@@ -59,7 +60,7 @@ def report_page(
     known = {
         name: in_order(table, schema.contexts, schema.variables)
         for name, table in {**tables, "edges": edges, "differences": differences}.items()
-        if table is not None
+        if table is not None and name != "responses"
     }
     edges, differences = known["edges"], known.get("differences")
     if "strengths" in known:
@@ -87,6 +88,7 @@ def report_page(
         level=LEVEL,
         reference=reference,
         marks=_MARKS,
+        responses=_responses(record, tables.get("responses")),
         changes=_changes(record, known["changes"], edges, reference)
         if "changes" in known
         else None,
@@ -112,6 +114,13 @@ def report_page(
 def _reference(record: Record) -> str | None:
     position = None if record.data is None else record.reference
     return None if position is None else record.schema.contexts[position]
+
+
+def _responses(record: Record, table: pd.DataFrame | None) -> dict[str, Any] | None:
+    if table is None:
+        return None
+    section = response_section(record, table, LEVEL)
+    return section | {"largest": Rows.of(section["largest"], MOST_LEADING_ROWS)}
 
 
 def _changes(
@@ -206,6 +215,10 @@ def _what_if(record: Record) -> str:
     name, value = schema.variables[variable], "VALUE"
     if name in schema.states:
         value = schema.states[name][0]
+    elif not record.describes_rows:
+        column = record.summaries.starts[variable]
+        lowest = record.summaries.means[record.summaries.sizes[:, column] > 0, column].min()
+        value = f"{schema.in_units(name, np.array([lowest]))[0]:.4g}"
     elif record.data is not None:
         low = np.nanquantile(record.data.values[variable], [0.1])
         value = f"{schema.in_units(name, low)[0]:.4g}"

@@ -7,6 +7,7 @@ from typing import Any
 from multibn.data.dataset import Dataset
 from multibn.data.links import Links
 from multibn.data.schema import Schema
+from multibn.data.summaries import Summaries
 from multibn.data.units import Units
 from multibn.errors import InputError
 from multibn.graphs.graph import Graphs
@@ -35,8 +36,8 @@ class Record:
 
     Attributes:
         data: The training rows, or None if a saved result did not hold them.
-        stored_networks: Those of a saved result. Otherwise they are fitted when first needed.
         tables: The tables of answers that have been computed so far.
+        workings: Intermediate results that several answers share.
     """
 
     method: str
@@ -46,10 +47,16 @@ class Record:
     learned: Learned
     warnings: list[str]
     data: Dataset | None
-    stored_networks: dict[str, Network] | None = None
     tables: dict[str, Any] = field(default_factory=dict)
 
+    workings: dict[str, Any] = field(default_factory=dict, init=False)
+
     def dataset(self) -> Dataset:
+        if self.data is None and not self.describes_rows:
+            raise InputError(
+                "this needs the training rows, and the method screen keeps only their summaries: "
+                "see responses(), or learn with order-search"
+            )
         if self.data is None:
             raise InputError(
                 "this needs the training rows, which the saved result lacks, being of format 1 or "
@@ -61,13 +68,6 @@ class Record:
     def graphs(self) -> Graphs:
         return self.learned.graphs
 
-    @property
-    def graph_names(self) -> list[str]:
-        return self.graphs.names
-
-    def edges(self, position: int) -> list[tuple[int, int, bool]]:
-        return [(edge.source, edge.target, edge.directed) for edge in self.graphs[position].edges]
-
     @cached_property
     def fitter(self) -> Fitter:
         return self.learned.fitter(self.dataset(), self.options["seed"], self.options["ess"])
@@ -75,11 +75,31 @@ class Record:
     @cached_property
     def networks(self) -> dict[str, Network]:
         """A network for each context, and for "all" if the graph is shared."""
-        return self.stored_networks or self.fitter.networks()
+        return self.learned.networks or self.fitter.networks()
 
     @cached_property
     def units(self) -> Units:
         return self.dataset().units.in_blocks_of(self.options["block_length"])
+
+    @property
+    def describes_rows(self) -> bool:
+        """Whether the networks are distributions of rows, and not only equations for means."""
+        return (
+            not self.learned.networks or next(iter(self.learned.networks.values())).describes_rows
+        )
+
+    @cached_property
+    def summaries(self) -> Summaries:
+        reference = self.options.get("reference")
+        return self.learned.summaries or Summaries.of(self.dataset(), self.units, reference)
+
+    @property
+    def has_experiments(self) -> bool:
+        """Whether contexts are compared with a baseline, and not with their neighbours."""
+        training = self.training
+        has_targets = any(training.targets.values()) or any(training.soft_targets.values())
+        named = self.options.get("reference") or self.schema.treatments
+        return bool(has_targets or named or self.learned.moved is not None)
 
     @property
     def reference(self) -> int | None:

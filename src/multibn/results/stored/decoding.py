@@ -1,6 +1,7 @@
 """Reading result.json. Whatever is wrong with the file, the error is one line that names it."""
 
 import base64
+import math
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,9 +13,10 @@ from multibn.arrays import Bools, Floats
 from multibn.data.dataset import Dataset, gaps_in
 from multibn.data.links import Links
 from multibn.data.schema import SHARED, Schema, Series
+from multibn.data.summaries import CENTRE, STATISTICS, Summaries, column_starts
 from multibn.errors import InputError
 from multibn.graphs.dag import is_acyclic
-from multibn.graphs.graph import Graph, Graphs
+from multibn.graphs.graph import Edge, Graph, Graphs
 from multibn.learners.learned import Confidence, Learned
 from multibn.limits import MAX_CONTEXTS, MAX_VARIABLES
 from multibn.results.record import Record, Training
@@ -27,7 +29,7 @@ from multibn.results.stored.document import (
     require,
 )
 from multibn.results.stored.messages import restored
-from multibn.results.stored.parameters import read_networks
+from multibn.results.stored.parameters import read_network, read_networks
 from multibn.results.stored.tables import read_tables
 from multibn.results.stored.validation import check_record, check_schema, check_types
 
@@ -45,9 +47,8 @@ def read_record(path: Path) -> Record:
             options={"seed": document["seed"], **document["options"]},
             schema=schema,
             training=training,
-            learned=_read_learned(document, schema, len(training.links)),
+            learned=_read_learned(document, schema, training),
             warnings=restored(document["warnings"], document["messages"]),
-            stored_networks=read_networks(document, schema),
             data=_read_rows(document["training"], schema, training),
             tables=read_tables(document["tables"], schema, document["messages"]),
         )
@@ -96,8 +97,8 @@ def _read_links(stored: Document | list[Any], position: dict[str, int]) -> Links
     return Links(ends, np.broadcast_to(weights, ends.shape[1]))
 
 
-def _read_learned(document: Document, schema: Schema, links: int) -> Learned:
-    position = _positions(schema.variables)
+def _read_learned(document: Document, schema: Schema, training: Training) -> Learned:
+    position, feedback = schema.positions, document["feedback"]
 
     def stack(matrices: Sequence[Sequence[Any]]) -> Floats:
         filled = np.zeros((len(matrices), len(position), len(position)))
@@ -114,7 +115,7 @@ def _read_learned(document: Document, schema: Schema, links: int) -> Learned:
     confidence = None
     if shares := document["confidence"]:
         counts = [len(shares[key]) for key in ("adjacency", "direction", "difference")]
-        expected = [len(stored), len(stored), 0 if shared else links]
+        expected = [len(stored), len(stored), 0 if shared else len(training.links)]
         require(counts == expected, "the confidence does not fit the graphs")
         differences = {
             (link * len(position) + a) * len(position) + b: float(share)
@@ -132,17 +133,26 @@ def _read_learned(document: Document, schema: Schema, links: int) -> Learned:
     resamples = (document["training"] or {}).get("resamples")
     return Learned(
         graphs=Graphs(
-            schema, [_read_graph(graph, schema, position) for graph in stored], shared=shared
+            schema,
+            [_read_graph(graph, schema, feedback) for graph in stored],
+            shared=shared,
+            feedback=feedback,
         ),
         sharing=float(document["sharing"]),
         diagnostics=dict(document["diagnostics"]),
         confidence=confidence,
         resamples=resamples and [_unpacked(text, "<i8") for text in resamples],
         moved=_read_moved(document["found_targets"], schema),
+        networks=read_networks(document, schema),
+        resampled_networks=[
+            read_network(network, SHARED, schema) for network in document["resampled_parameters"]
+        ],
+        summaries=_read_summaries(document["summaries"], schema, training),
     )
 
 
-def _read_graph(stored: Document, schema: Schema, position: dict[str, int]) -> Graph:
+def _read_graph(stored: Document, schema: Schema, feedback: bool) -> Graph:
+    position = schema.positions
     flags = {type(directed) for *_, directed in stored["edges"]}
     require(flags <= {bool}, "an edge must be [from, to, true or false]")
     matrix, dag = np.zeros((2, len(position), len(position)), dtype=bool)
@@ -151,8 +161,9 @@ def _read_graph(stored: Document, schema: Schema, position: dict[str, int]) -> G
         matrix[position[target], position[source]] |= not directed
     for source, target in stored["dag"]:
         dag[position[source], position[target]] = True
-    require(is_acyclic(dag), "a DAG has a cycle")
-    graph = Graph.of(schema, matrix, dag)
+    require(feedback or is_acyclic(dag), "a DAG has a cycle")
+    arcs = (Edge(a, b) for a, b in np.argwhere(dag).tolist())
+    graph = Graph.of_edges(schema, arcs) if feedback else Graph.of(schema, matrix, dag)
     require(
         np.array_equal(graph.matrix, matrix), "a graph's edges and its dag join different pairs"
     )
@@ -180,6 +191,27 @@ def _read_rows(stored: Document | None, schema: Schema, training: Training) -> D
         indicators,
         timing=timing,
     )
+
+
+def _read_summaries(
+    stored: Document | None, schema: Schema, training: Training
+) -> Summaries | None:
+    if stored is None:
+        return None
+    contexts, variables = len(schema.contexts), len(schema.variables)
+    shape = contexts, int(column_starts(schema)[-1])
+    means, variances, sizes, df = (
+        _unpacked(stored[name], "<f8", 8 * math.prod(shape)).reshape(shape) for name in STATISTICS
+    )
+    treatments, batches, baselines = (
+        np.array(stored[name], np.int64) for name in ("treatments", "batches", "baselines")
+    )
+    fits = len(batches) == len(baselines) == contexts and {*treatments} <= {*range(variables)}
+    require(
+        fits and {*baselines} <= {CENTRE, *range(contexts)}, "the summaries do not fit the contexts"
+    )
+    targets = schema.target_matrix(training.targets, training.soft_targets)
+    return Summaries(schema, means, variances, sizes, df, targets, treatments, batches, baselines)
 
 
 def _unpacked(text: str, kind: str, most: int = MOST_STORED_BYTES) -> np.ndarray:

@@ -54,7 +54,7 @@ def _name_mechanisms(document: Document) -> Document:
                 stored["mechanism"] = "table"
             else:
                 stored["mechanism"] = "logistic"
-    return document
+    return document | {"feedback": False, "summaries": None, "resampled_parameters": []}
 
 
 def _name_options(document: Document) -> Document:

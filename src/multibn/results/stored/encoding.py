@@ -15,11 +15,12 @@ import numpy as np
 from multibn.arrays import Floats, Ints
 from multibn.data.dataset import Dataset
 from multibn.data.links import Links
+from multibn.data.summaries import STATISTICS
 from multibn.graphs.differences import split_places
 from multibn.results.record import Record
 from multibn.results.stored.document import FORMAT_VERSION, MOST_STORED_BYTES, READING, Document
 from multibn.results.stored.messages import stored_messages
-from multibn.results.stored.parameters import stored_parameters
+from multibn.results.stored.parameters import stored_network, stored_parameters
 
 MOST_LISTED_LINKS = 200_000
 
@@ -31,7 +32,8 @@ def stored_text(record: Record, exports: Document) -> str:
     options = {key: value for key, value in record.options.items() if key != "threads"}
     reading = {key: getattr(schema, field) for key, field in READING.items()}
     rows = _stored_training(record.data, learned.resamples)
-    tables = {} if rows else record.tables  # With the rows, they can be computed again.
+    # With the rows, the tables can be computed again. With the summaries, the responses can.
+    tables = {} if rows else {k: table for k, table in record.tables.items() if k != "responses"}
     advice = tables["checks"]["advice"] if "checks" in tables else []
     document = {
         "format_version": FORMAT_VERSION,
@@ -48,6 +50,7 @@ def stored_text(record: Record, exports: Document) -> str:
         "soft_targets": training.soft_targets,
         "metagraph": _stored_links(training.links, schema.contexts),
         "shared": bool(learned.graphs.shared),
+        "feedback": learned.graphs.feedback,
         "sharing": float(learned.sharing),
         "graphs": _stored_graphs(record),
         "confidence": _stored_confidence(record),
@@ -60,6 +63,8 @@ def stored_text(record: Record, exports: Document) -> str:
         "past": schema.past,
         "found_targets": _stored_targets(record),
         "training": rows,
+        "summaries": None if rows else _stored_summaries(record),
+        "resampled_parameters": [*map(stored_network, learned.resampled_networks or ())],
         "tables": {
             name: table.astype(object).where(table.notna(), None).to_dict("list")
             for name, table in tables.items()
@@ -152,6 +157,19 @@ def _stored_training(data: Dataset | None, resamples: list[Ints] | None) -> Docu
     if resamples is not None and sum(entries.nbytes for entries in resamples) <= MOST_STORED_BYTES:
         stored["resamples"] = [_packed(entries) for entries in resamples]
     return stored
+
+
+def _stored_summaries(record: Record) -> Document | None:
+    if record.learned.summaries is None and "responses" not in record.tables:
+        return None
+    summaries = record.summaries
+    return {
+        **{name: _packed(getattr(summaries, name)) for name in STATISTICS},
+        **{
+            name: getattr(summaries, name).tolist()
+            for name in ("treatments", "batches", "baselines")
+        },
+    }
 
 
 def _packed(array: np.ndarray) -> str:

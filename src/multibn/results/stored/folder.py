@@ -16,7 +16,12 @@ from multibn.results.stored.scratch import scratch_folder
 
 NETWORKS = "networks"
 
-_TABLES = "edges|differences|targets|strengths|changes|checks|consensus|next_experiments"
+NEWER_TABLES = ("responses", "factors")
+"""Earlier releases did not write these, so a user's file of such a name must not stop a save."""
+
+_TABLES = "|".join(
+    ["edges|differences|targets|strengths|changes|checks|consensus|next_experiments", *NEWER_TABLES]
+)
 
 # Only files with such names are ever removed, whatever an earlier result.json lists.
 _RESULT_FILE = re.compile(
@@ -47,6 +52,10 @@ def replacing(folder: Path) -> Iterator[Path]:
 def check_replaceable(folder: Path) -> None:
     """Raise an InputError before learning starts if saving would overwrite a user's file."""
     _refuse_to_overwrite(folder, _earlier_files(folder), ["edges.csv", "report.html"])
+
+
+def is_users_file(folder: Path, name: str) -> bool:
+    return os.path.lexists(folder / name) and name not in _earlier_files(folder)
 
 
 def written_files(place: Path) -> list[str]:

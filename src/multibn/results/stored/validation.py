@@ -48,6 +48,16 @@ class _Rows(TypedDict):
     resamples: NotRequired[list[str] | None]
 
 
+class _Summaries(TypedDict):
+    means: str
+    variances: str
+    sizes: str
+    df: str
+    treatments: list[int]
+    batches: list[int]
+    baselines: list[int]
+
+
 class _PackedLinks(TypedDict):
     ends: str
     weights: str | None
@@ -71,6 +81,7 @@ class _Document(TypedDict):
     found_targets: dict[str, list[str]] | None
     metagraph: list[tuple[str, str, float]] | _PackedLinks
     shared: bool
+    feedback: bool
     sharing: float
     graphs: dict[str, dict[str, Any]]
     confidence: dict[str, list[Any]] | None
@@ -79,6 +90,8 @@ class _Document(TypedDict):
     warnings: list[str]
     messages: list[Parts]
     training: _Rows | None
+    summaries: _Summaries | None
+    resampled_parameters: list[dict[str, Any]]
     tables: dict[str, dict[str, list[Any]]]
 
 

@@ -36,8 +36,8 @@ def measure_entry(settings: Mapping[str, Any], folders: Sequence[str]) -> pd.Dat
     tables = []
     for method, folder in zip(settings["methods"], folders, strict=True):
         record = read_record(Path(folder, FILE_NAME))
-        edges = [len(record.edges(position)) for position in range(len(record.graph_names))]
-        parts = [pd.DataFrame({"context": record.graph_names, "edges": edges})]
+        edges = [graph.size for graph in record.graphs]
+        parts = [pd.DataFrame({"context": record.graphs.names, "edges": edges})]
         if rows:
             parts.append(pd.DataFrame(holdout_measures(rows[0], record.learned, rows[1], options)))
         if "truth" in settings:

@@ -17,12 +17,13 @@ COLUMNS = {"context": str, "variable": str, "declared": bool, "gain": float, "sh
 
 def target_table(record: Record) -> pd.DataFrame:
     """The rows of targets.csv: every declared target, and every one that was found."""
+    data = record.dataset()
     if not record.graphs.shared:
         raise InputError(
             f"{record.method} gives each context its own graph, so no mechanism is the usual one: "
             "learn with find_targets=True"
         )
-    data, usual = record.dataset(), record.networks[SHARED].mechanisms
+    usual = record.networks[SHARED].mechanisms
     reference = data.reference(record.options.get("reference"))
     rows = []
     for context, variable in np.argwhere(
