@@ -179,6 +179,20 @@ class Units:
         inflation = np.maximum(between / np.maximum(np.vecdot(deviations, deviations), 1e-300), 1)
         return counts / inflation, np.minimum(counts - 1, df).astype(float)
 
+    def variance_of_sum(self, terms: Floats, rows: Ints) -> tuple[float, float]:
+        """The variance of a sum with a term for each of these rows, and its degrees of freedom.
+
+        The terms have mean 0, as an estimator's influence values do, and the rows ascend.
+        """
+        independent = float(terms @ terms)
+        if self.are_rows:
+            return independent, len(terms) - 1
+        sums = np.add.reduceat(terms, np.flatnonzero(np.diff(self.labels[rows], prepend=-1)))
+        if (df := len(sums) - 1) < 1:
+            return np.nan, np.nan
+        between = sums @ sums * len(sums) / df * (1 + 2 * max(autocorrelation(sums), 0))
+        return max(float(between), independent), df
+
     def z_of_sum(self, terms: Floats) -> float:
         """The sum of consecutive rows' terms, over its standard error between blocks."""
         sums = np.add.reduceat(terms, np.arange(0, len(terms), self.block_length))
