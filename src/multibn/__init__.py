@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from multibn.api.reading import read
     from multibn.api.result import Result, load
     from multibn.api.statistics import MixtureTest, ci_test, family_score
+    from multibn.api.validating import validate
     from multibn.data.dataset import Dataset
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "learn",
     "load",
     "read",
+    "validate",
 ]
 
 _HOMES = {
@@ -41,6 +43,7 @@ _HOMES = {
     "learn": "api.learning",
     "load": "api.result",
     "read": "api.reading",
+    "validate": "api.validating",
 }
 
 

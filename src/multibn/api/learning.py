@@ -48,7 +48,7 @@ def learn(
         raise InputError(f"learn takes a Dataset, not {type(data).__name__}: use multibn.read")
     method = default_method(data, options) if method is None else method
     resolved = resolve(method)
-    settings = _settings(data, options, ours=resolved.is_built_in)
+    settings = parse_settings(data, options, ours=resolved.is_built_in)
     with closing(ProgressBars()) if progress else nullcontext() as report:
         learned = run(data, method, settings, report)
     warnings = [*diagnose(Stage.LEARNED, Run(data, resolved, settings, learned)), *learned.warnings]
@@ -67,7 +67,7 @@ def learn(
     )
 
 
-def _settings(data: Dataset, options: dict[str, Any], ours: bool) -> Options:
+def parse_settings(data: Dataset, options: dict[str, Any], ours: bool) -> Options:
     reserved = {*KEYWORDS, "knowledge"} - set(() if ours else (*UNRESERVED, "knowledge"))
     known = {key: value for key, value in options.items() if key in reserved}
     extra = {key: value for key, value in options.items() if key not in reserved}

@@ -9,12 +9,13 @@ from multibn.cli.learn import learn
 from multibn.cli.predict import predict
 from multibn.cli.score import score
 from multibn.cli.simulate import simulate
+from multibn.cli.validate import validate
 
 
 @click.group(
     "multibn",
     cls=Program,
-    commands=[learn, compare, score, effect, predict, simulate],
+    commands=[learn, validate, compare, score, effect, predict, simulate],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="multibn")

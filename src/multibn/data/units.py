@@ -129,6 +129,13 @@ class Units:
         last_rows = is_last(series.groupby([series, contexts]))
         return np.where(series.map(enough_series), series.map(last_series), last_rows)
 
+    def random_folds(self, folds: int, rng: np.random.Generator) -> Ints:
+        """Each row's fold. Whole units are dealt out in random order, context by context."""
+        _, firsts, units = np.unique(self.labels, return_index=True, return_inverse=True)
+        contexts = np.searchsorted(self.offsets, firsts, side="right")
+        order = np.lexsort((rng.random(len(firsts)), contexts))
+        return (np.argsort(order) % folds)[units]
+
     def random_half(self, rng: np.random.Generator) -> list[Ints]:
         """For each context, the positions of half of its rows, ascending."""
         return [np.sort(rng.permutation(size)[: (size + 1) // 2]) for size in np.diff(self.offsets)]

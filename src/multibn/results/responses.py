@@ -58,22 +58,41 @@ def comparisons(record: Record) -> Ints:
     return pairs[(rows > 0)[pairs].all(axis=1) & (pairs[:, 0] != pairs[:, 1])]
 
 
+class Prediction:
+    """A network's means and probabilities on the model's scale, and how its variants move them."""
+
+    def __init__(self, network: Network) -> None:
+        self.network, variables = network, [*range(len(network.variables))]
+        self._equilibrium = Equilibrium(network) if has_linear_means(network) else None
+        self._starts = np.cumsum([0, *np.maximum(network.cardinalities, 1)])
+        self.means = (
+            self._equilibrium.means() if self._equilibrium else _expected(network, variables)
+        )
+
+    def change(self, variant: Network) -> Floats:
+        if self._equilibrium and has_linear_means(variant):
+            return self._equilibrium.means(variant) - self.means
+        change = np.zeros(len(self.means))
+        if reached := variant.affected_by(variant.departures(self.network)):
+            columns = np.concatenate([np.arange(*self._starts[v : v + 2]) for v in reached])
+            change[columns] = _expected(variant, reached) - self.means[columns]
+        return change
+
+
+def at_level(network: Network, variable: int, level: Floats) -> Network:
+    """Cut a variable from its parents, and give it this mean or these shares of its states."""
+    if network.cardinalities[variable]:
+        return network.intervene(variable, ProbabilityTable.full((), level))
+    return network.hold(variable, level.item())
+
+
 def _predict(record: Record, baseline: int, contexts: Ints) -> Floats:
     """(contexts, columns): differences of means and probabilities, on the model's scale."""
-    before = _under_experiment(record, baseline, baseline)
-    equilibrium = Equilibrium(before) if has_linear_means(before) else None
-    start = (
-        equilibrium.means() if equilibrium else _expected(before, [*range(len(before.variables))])
-    )
-    starts, changes = record.summaries.starts, np.zeros((len(contexts), len(start)))
-    for change, context in zip(changes, contexts.tolist(), strict=True):
-        after = _under_experiment(record, baseline, context)
-        if equilibrium and has_linear_means(after):
-            change[:] = equilibrium.means(after) - start
-        elif reached := after.affected_by(after.departures(before)):
-            columns = np.concatenate([np.arange(*starts[v : v + 2]) for v in reached])
-            change[columns] = _expected(after, reached) - start[columns]
-    changes[abs(changes) <= 1e-12 * (abs(start) + record.summaries.pooled_variances**0.5)] = 0
+    before = Prediction(_under_experiment(record, baseline, baseline))
+    variants = (_under_experiment(record, baseline, context) for context in contexts.tolist())
+    changes = np.array([*map(before.change, variants)])
+    scales = abs(before.means) + record.summaries.pooled_variances**0.5
+    changes[abs(changes) <= 1e-12 * scales] = 0
     return changes
 
 
@@ -105,8 +124,5 @@ def _under_experiment(record: Record, baseline: int, context: int) -> Network:
         level = summaries.means[
             context, summaries.starts[variable] : summaries.starts[variable + 1]
         ]
-        if network.cardinalities[variable]:
-            network = network.intervene(variable, ProbabilityTable.full((), level))
-        else:
-            network = network.hold(variable, level.item())
+        network = at_level(network, variable, level)
     return network

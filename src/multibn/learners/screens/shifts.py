@@ -62,7 +62,7 @@ class Shifts:
 
     @classmethod
     def of(cls, data: Dataset, summaries: Summaries) -> Shifts:
-        columns, applied = _causes(summaries)
+        columns, applied = causes_of(summaries)
         causes, is_gene = (
             np.arange(len(columns)),
             summaries.targeted_columns[:, columns].any(axis=0),
@@ -124,7 +124,7 @@ class Shifts:
         return replace(self, activities=activities, is_noisy=self.is_noisy & ~cells)
 
 
-def _causes(summaries: Summaries) -> tuple[Ints, Floats]:
+def causes_of(summaries: Summaries) -> tuple[Ints, Floats]:
     """Each cause's column, and the share of each context's rows that had it."""
     applied = summaries.targeted_columns.astype(float)
     for treatment in summaries.treatments:

@@ -1,23 +1,16 @@
-"""The entries of a study's `methods`: a name, or `{name: …, label: …, options: {…}}`."""
+"""The entries of a study's `methods`, each with all the options that it is called with."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from importlib.util import find_spec
-from typing import Any, TypedDict
+from typing import Any
 
 from multibn.errors import InputError
-from multibn.learners.methods import EMPTY, METHODS, resolve
+from multibn.learners.entries import Entry, distinct, parse_entry
+from multibn.learners.methods import resolve
 from multibn.learners.options import Options
 from multibn.learners.plugins import load_function
 from multibn.names import listed, match_name
-
-
-class Entry(TypedDict):
-    """A method at one setting. `options` are all that it is called with, the seed among them."""
-
-    name: str
-    label: str
-    options: dict[str, Any]
 
 
 def is_plug_in(name: str) -> bool:
@@ -30,11 +23,10 @@ def plan_entries(
     learner_options: Mapping[str, Any],
 ) -> list[Entry]:
     """Built-in methods default to the study's `choices`, and plug-ins to `learner_options`."""
-    entries: dict[str, Entry] = {}
+    entries: list[Entry] = []
     taken: set[str] = set()
-    for item in listing:
-        given: Mapping[str, Any] = {"name": item} if isinstance(item, str) else item
-        name, stated = resolve(given["name"]).name, given.get("options", {})
+    for given in map(parse_entry, listing):
+        name, stated = given["name"], given["options"]
         if is_plug_in(name):
             function = load_function(name)
             shared = {key: value for key, value in learner_options.items() if _takes(function, key)}
@@ -44,15 +36,12 @@ def plan_entries(
         else:
             options = {**choices, **stated}
             _check_options(name, stated, options)
-        entry = Entry(name=name, label=given.get("label", name), options=options)
-        if entry["label"] in {*METHODS, EMPTY.name} - {name}:
-            raise InputError(f"{name!r} cannot be labelled {entry['label']!r}, another method")
-        if entries.setdefault(entry["label"], entry) != entry:
-            raise InputError(f"two entries are called {entry['label']!r}: give each its own label")
-    plug_ins = list(dict.fromkeys(e["name"] for e in entries.values() if is_plug_in(e["name"])))
+        entries.append(Entry(name=name, label=given["label"], options=options))
+    entries = distinct(entries)
+    plug_ins = list(dict.fromkeys(e["name"] for e in entries if is_plug_in(e["name"])))
     if plug_ins and (unused := [key for key in learner_options if key not in taken]):
         raise InputError(f"learner_options has {listed(unused)}, not taken by {listed(plug_ins)}")
-    return list(entries.values())
+    return entries
 
 
 def options_of(entry: Entry, threads: int) -> Options:

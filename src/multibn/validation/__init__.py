@@ -1,0 +1,1 @@
+"""Judging methods on rows or experiments that they never saw, beside the trivial baselines."""
