@@ -54,6 +54,10 @@ def read(
     header: bool = True,
     transpose: bool = False,
     rename: Assignments = None,
+    layer: str | None = None,
+    depth: str | None = None,
+    covariates: Names = None,
+    top: int | None = None,
 ) -> Dataset:
     """Read tables of observations, a row each, into variables and contexts.
 
@@ -71,9 +75,10 @@ def read(
         target_positions: Targets are positions of columns, from 1, with 0 for no target.
         design: A table with a row per table, named in its column `file`. Other options can name
             its other columns.
-        control: Labels among the targets that mean no target.
+        control: Labels among the targets that mean no target. Where one occurs, rows with an
+            empty cell are left out as unknown, unless "" is named too.
         unmeasured: Treatments with unknown targets, each a label among the targets or a column.
-            Each becomes a variable without parents.
+            Each becomes a variable without parents. "all" is every target that is no variable.
         metagraph: Which contexts are related, in place of the default: a table with the columns
             from, to and weight, a list of such tuples, or a networkx graph.
         ordered: Context columns in which only adjacent levels are related: "dose" for numbers, or
@@ -102,6 +107,11 @@ def read(
         header: False if the table has no names. The columns are then V1, V2 and so on.
         transpose: The table has a row per variable, and a column per observation.
         rename: New names for columns, as in {"Diam": "Diameter"}. Other options use the new ones.
+        layer: The layer of an .h5ad file, or "raw", in place of X.
+        depth: For counts, the column of each row's total, or "sum" for the sum over all columns
+            of counts. Every variable is then continuous, and `transform` defaults to "log1p".
+        covariates: Columns of numbers or labels to adjust every variable for.
+        top: Keep the measured targets, and this many other variables that vary most.
 
     >>> import pandas as pd
     >>> cells = pd.DataFrame({"ko": ["", "", "A", "A"], "A": [0, 1, 0, 0], "B": [0, 1, 1, 0]})

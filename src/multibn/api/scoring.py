@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,11 @@ import pandas as pd
 
 from multibn.api.reading import read_holdout
 from multibn.arrays import Floats
+from multibn.data.cells import frame_of
 from multibn.data.dataset import Dataset, gaps_in
 from multibn.data.reading.inputs import Tables
-from multibn.data.schema import SHARED, Series
+from multibn.data.schema import SHARED, Schema, Series
+from multibn.data.transforms import TRANSFORMS
 from multibn.errors import warn
 from multibn.networks.conditionals import conditional
 from multibn.networks.mean_response import refuse_rows
@@ -52,9 +55,9 @@ class ScoredRows:
         schema = record.schema
         if isinstance(rows, Dataset):
             filled = [name for name, size in zip(rows.contexts, rows.sizes, strict=True) if size]
-            rows = {name: _in_units(rows, name) for name in filled}
+            rows = _as_read(rows, schema, filled)
             # These rows have their lags and their names already.
-            schema = replace(schema, series=Series(), past={}, renamed={})
+            schema = replace(schema, series=Series(), past={}, renamed={}, depth_shares={})
         # The indicators of unmeasured treatments are variables, and come from the targets.
         if blind and not schema.treatments:
             schema = schema.without_contexts()
@@ -62,15 +65,16 @@ class ScoredRows:
         self._record = record
         self._labelled = isinstance(rows, pd.DataFrame)
         self._rows = read_holdout(rows, schema, unknown, **options)
+        self._adjustment = schema.adjustments(self._rows.per_row.get("covariates"))
 
     def log_likelihood(self, context: str | None = None) -> pd.Series:
         """Under the network of this context, or else under that of each row's context."""
         if (assigned := self._assign(context)) is None:
-            return self._for_every_row(self._mixture(), "log_likelihood")
+            return self._for_every_row(self._mixture() + self._log_jacobian(), "log_likelihood")
         logs = np.empty(self._rows.values.shape[1])
         for network, rows in assigned:
             logs[rows] = network.log_likelihood(self._rows.values[:, rows])
-        return self._for_every_row(logs, "log_likelihood")
+        return self._for_every_row(logs + self._log_jacobian(), "log_likelihood")
 
     def predicted_context(self, include_empty: bool = False) -> pd.Series:
         sizes = self._record.training.rows
@@ -88,15 +92,18 @@ class ScoredRows:
         record, values = self._record, self._rows.values
         variable, states = record.schema.variables.index(name), record.schema.states.get(name)
         found = np.zeros((len(states) if states else 1, values.shape[1]))
+        shifts = np.zeros(values.shape[1]) + (0 if states else self._adjustment(name))
         if (assigned := self._assign(context)) is not None:
             for network, rows in assigned:
-                found[:, rows] = conditional(network, variable, values[:, rows])
+                found[:, rows] = conditional(network, variable, values[:, rows], shifts[rows])
         else:
             total, sizes = self._mixture(), np.array(record.training.rows)
             for position, logs in self._under_each(np.flatnonzero(sizes).tolist()):
                 share = np.exp(logs - total) * sizes[position] / sizes.sum()
                 network = record.networks[record.schema.contexts[position]]
-                found += share * conditional(network, variable, values)
+                found += share * conditional(network, variable, values, shifts)
+        if not states:
+            found *= self._rows.per_row.get("size_factors", 1)
         return self._for_every_row(
             np.array(states, object)[found.argmax(axis=0)] if states else found[0], name
         )
@@ -122,6 +129,19 @@ class ScoredRows:
         numbered = not self._labelled and index.dtype.kind == "i"
         row = index + 1 if numbered else index.to_flat_index()
         return pd.DataFrame({"row": row, **{column.name: column.array for column in columns}})
+
+    def _log_jacobian(self) -> Floats:
+        """What turns a density of values at the typical depth and covariates into the rows' own."""
+        rows, schema = self._rows, self._record.schema
+        total, log_slope = np.zeros(rows.values.shape[1]), TRANSFORMS[schema.transform].log_slope
+        log_factors = np.log(rows.per_row.get("size_factors", 1))
+        for name in schema.present if schema.depth or schema.covariates else ():
+            if name not in schema.states:
+                values = rows.values[schema.positions[name]]
+                seen, values = ~np.isnan(values), np.nan_to_num(values)
+                change = log_slope(values + self._adjustment(name)) - log_slope(values)
+                total += seen * (change - log_factors)
+        return total
 
     def _assign(self, context: str | None) -> list[tuple[Network, Any]] | None:
         """Each network with the rows that it applies to, or None if their contexts are unknown."""
@@ -173,8 +193,13 @@ class ScoredRows:
         return pd.Series(filled, self._rows.index, name=name)
 
 
-def _in_units(data: Dataset, context: str) -> pd.DataFrame:
-    frame = data.to_frame(context)
-    for name in frame.columns.difference(list(data.states)):
-        frame[name] = data.schema.in_units(name, frame[name].to_numpy())
-    return frame
+def _as_read(data: Dataset, trained: Schema, contexts: list[str]) -> dict[str, pd.DataFrame]:
+    """A table for each of these contexts, with the depths and covariates that the rows had."""
+    schema, covariates = data.schema, data.per_row.get("covariates", ())
+    levels = {name: labels for name, labels in schema.covariates.items() if labels}
+    names, cells = [*data.variables, *schema.covariates], [*data.as_read(), *covariates]
+    frame = frame_of(names, data.states | levels, cells)
+    if data.size_factors is not None and trained.depth not in (None, *names):
+        frame[trained.depth] = data.size_factors * schema.typical_depth
+    starts = dict(zip(data.contexts, pairwise(data.offsets), strict=True))
+    return {name: frame.iloc[slice(*starts[name])].reset_index(drop=True) for name in contexts}

@@ -52,7 +52,9 @@ READING = [
     _switch("--target-positions", "Targets are positions of columns, from 1, with 0 for none."),
     _reading("--design", "FILE", "A row per table (column 'file') whose cells join its rows."),
     _repeated("--control", "LABEL", "A label among the targets that means no target."),
-    _repeated("--unmeasured", "NAME", "A treatment with unknown targets: a label or a column."),
+    _repeated(
+        "--unmeasured", "NAME", "A treatment with unknown targets: a label, a column, or all."
+    ),
     _reading("--metagraph", "FILE", "Related contexts, in the columns from, to and weight."),
     _repeated("--ordered", "COLUMN[=A,B,C]", "Relate only adjacent levels of a context column."),
     _repeated("--variables", "COLUMN", "Model only these columns."),
@@ -64,6 +66,9 @@ READING = [
     _repeated("--discrete", "COLUMN", "A variable whose numbers are states."),
     _repeated("--states", "COLUMN=A,B", "States of a variable, whether or not the rows have them."),
     _reading("--counts", "COLUMN", "How many observations each row stands for."),
+    _reading("--depth", "COLUMN|sum", "The variables are counts, and this is each row's total."),
+    _repeated("--covariates", "COLUMN", "Adjust every variable for this column."),
+    _reading("--top", "N", "Keep the targets, and the N other variables that vary most.", type=int),
     _reading("--transform", "none|log|log1p|asinh|rank", "The scale of the measurements."),
     _reading("--incomplete", "auto|use|drop", "What to do with rows that have missing values."),
     _repeated("--series", "COLUMN", "A column that tells one time series from another."),
@@ -75,6 +80,7 @@ READING = [
     _repeated("--missing", "[COLUMN=]VALUE", "Read this value as an empty cell."),
     _reading("--encoding", "NAME", "The encoding of text files.  [default: UTF-8]"),
     _reading("--sheet", "NAME", "The sheet of a workbook.  [default: the first]"),
+    _reading("--layer", "NAME", "The layer of an .h5ad file, or raw.  [default: X]"),
     _reading("--skip-rows", "N", "The number of lines above the header.", type=int),
     _switch("--header/--no-header", "Without a header, the columns are V1, V2 and so on."),
     _switch("--transpose", "The variables are in rows, and the observations in columns."),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -54,7 +54,9 @@ def standardised(values: Floats, groups: Ints) -> Floats:
     return (values - means) / np.where(spreads > 1e-13 * abs(means), spreads, np.inf)
 
 
-def frame_of(variables: list[str], states: Mapping[str, list[str]], cells: Cells) -> pd.DataFrame:
+def frame_of(
+    variables: list[str], states: Mapping[str, list[str]], cells: Iterable[Cells]
+) -> pd.DataFrame:
     import pandas as pd
 
     def column(name: str, values: Cells) -> object:

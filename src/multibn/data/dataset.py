@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from multibn.names import match_name
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
+
+PER_ROW = {"timing": ("<i8", (2,)), "size_factors": ("<f8", ()), "covariates": ("<f8", (-1,))}
+"""The fields whose last axis runs along the rows, each with its stored type and other axes."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,7 +46,8 @@ class Dataset:
     targets: dict[str, dict[str, str]]
     soft_targets: dict[str, dict[str, str]]
     # C-contiguous and writable, a row per variable: indexes into its states, or measurements on
-    # the schema's scale. In a discrete table they are bytes, and a missing value is GAP.
+    # the schema's scale. In a discrete table they are bytes, and a missing value is GAP. Those of a
+    # very large matrix are float32.
     values: Cells
     # Context k owns columns offsets[k]:offsets[k + 1] of the values, in the table's order.
     offsets: Ints
@@ -56,6 +60,10 @@ class Dataset:
     apart: Bools | None = None
     # In time series, each row's series and its step. Steps differ by 1 only between neighbours.
     timing: Ints | None = None
+    # For counts, what each row was divided by before the transform.
+    size_factors: Floats | None = None
+    # (covariates, rows): numbers, or positions among the levels. Their fit is out of the values.
+    covariates: Floats | None = None
 
     @classmethod
     def from_blocks(
@@ -162,6 +170,21 @@ class Dataset:
         return (self.rows_in_common == 0) & ~np.eye(len(self.variables), dtype=bool)
 
     @property
+    def per_row(self) -> dict[str, np.ndarray]:
+        """What is known of each row besides its values."""
+        return {name: array for name in PER_ROW if (array := getattr(self, name)) is not None}
+
+    def as_read(self) -> Iterator[Cells]:
+        """Each variable as its table had it, before the depth, the transform and the covariates."""
+        adjustment = self.schema.adjustments(self.covariates)
+        for name, values in zip(self.variables, self.values, strict=True):
+            if name not in self.states:
+                values = self.schema.in_units(name, values + adjustment(name))
+                if self.size_factors is not None:
+                    values = np.round(values * self.size_factors)
+            yield values
+
+    @property
     def series(self) -> Ints | None:
         return None if self.timing is None else self.timing[0]
 
@@ -239,9 +262,11 @@ class Dataset:
             [start + kept for start, kept in zip(self.offsets[:-1], rows, strict=True)]
         )
         offsets = np.cumsum([0, *map(len, rows)])
-        timing = None if self.timing is None else self.timing[:, columns]
+        per_row: dict[str, Any] = {
+            name: array[..., columns] for name, array in self.per_row.items()
+        }
         values = np.take(self.values, columns, axis=1)
-        return replace(self, values=values, offsets=offsets, timing=timing)
+        return replace(self, values=values, offsets=offsets, **per_row)
 
     def where(self, kept: Bools) -> Dataset:
         """Keep the rows that a mask over all contexts selects."""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from multibn.arrays import Bools, Floats, Ints
+from multibn.data.covariates import features_of
 from multibn.data.transforms import TRANSFORMS, Knots
 from multibn.tables.spelling import all_numbers
 
@@ -73,6 +74,14 @@ class Schema:
         renamed: The new name of each column that got one.
         counts: The column that said how many observations a row stands for.
         header, transpose: How training's tables were laid out.
+        layer: The matrix of an .h5ad file that training named.
+        skips_unassigned: Whether a row with no label among the targets is unknown, and no control.
+        depth: If the variables are counts, the column of each row's depth, or "sum".
+        depth_shares: Under "sum", the columns that were summed, and the share of each in the total.
+        typical_depth: Counts are scaled to this depth. A row's size factor is its depth over it.
+        covariates: The columns that were adjusted for, each with its levels unless it is a number.
+        covariate_means: The mean of each of their features, at which the adjustment is 0.
+        covariate_slopes: Each measurement's slopes on those features.
     """
 
     variables: list[str]
@@ -99,6 +108,14 @@ class Schema:
     counts: str | None = None
     header: bool = True
     transpose: bool = False
+    layer: str | None = None
+    skips_unassigned: bool = False
+    depth: str | None = None
+    depth_shares: dict[str, float] = field(default_factory=dict)
+    typical_depth: float = 1.0
+    covariates: dict[str, list[str]] = field(default_factory=dict)
+    covariate_means: list[float] = field(default_factory=list)
+    covariate_slopes: dict[str, list[float]] = field(default_factory=dict)
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -155,6 +172,13 @@ class Schema:
         if name in self.ranks:
             return np.interp(values, self.ranks[name][1], self.ranks[name][0])
         return TRANSFORMS[self.transform].backward(values)
+
+    def adjustments(self, covariates: Floats | None) -> Callable[[str], Floats]:
+        """For rows with these covariates, what is subtracted from a variable on its scale."""
+        if covariates is None:
+            return lambda name: np.zeros(1)
+        features = features_of(self.covariates, covariates) - np.c_[self.covariate_means]
+        return lambda name: np.dot(self.covariate_slopes[name], features)
 
     @property
     def keys(self) -> list[list[str]]:

@@ -15,8 +15,13 @@ _INTERVALS_SPLIT = 40
 _BATCH = 4_000_000  # Cells of the rows that are solved together.
 
 
-def conditional(network: Network, variable: int, rows: Cells) -> Floats:
-    """(states, rows) of probabilities, or (1, rows) of means in the user's units."""
+def conditional(
+    network: Network, variable: int, rows: Cells, shifts: Floats | float = 0.0
+) -> Floats:
+    """(states, rows) of probabilities, or (1, rows) of means in the user's units.
+
+    The `shifts` are what the covariates add to a measurement in each row, on the model's scale.
+    """
     typical = network.sample(500, np.random.default_rng(0))
     rows = np.where(gaps_in(rows) & ~_relevant(network, variable, rows), typical[:, :1], rows)
     if states := network.cardinalities[variable]:
@@ -26,10 +31,10 @@ def conditional(network: Network, variable: int, rows: Cells) -> Floats:
     else:
         means, deviations = _laplace(network, variable, rows, typical[variable])
         if not network.states:  # The distribution is then exactly Gaussian.
-            return mean_in_units(network, means, deviations)[None]
+            return mean_in_units(network, means + shifts, deviations)[None]
         points = means + deviations * _GRID
         logs = _log_likelihoods(network, variable, rows, points)
-    values = TRANSFORMS[network.transform].backward(points)
+    values = TRANSFORMS[network.transform].backward(points + shifts)
     return (values * _normalised(logs)).sum(axis=0, keepdims=True)
 
 

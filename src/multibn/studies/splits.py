@@ -29,7 +29,7 @@ def read_test_rows(train: Dataset, table: Tables, reading: Reading) -> Dataset:
             "and target columns of the training table, or its files the same names"
         )
     values, offsets = rows.group(len(train.contexts))
-    return replace(train, values=values, offsets=offsets, timing=None)
+    return replace(train, values=values, offsets=offsets, **rows.per_row | {"timing": None})
 
 
 def hold_out(table: Tables, share: float, reading: Reading) -> tuple[Dataset, Dataset]:

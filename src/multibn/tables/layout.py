@@ -12,6 +12,7 @@ class Layout:
     skip_rows: int | None = None
     header: bool = True
     transpose: bool = False
+    layer: str | None = None
 
 
 def default_names(count: int) -> list[str]:

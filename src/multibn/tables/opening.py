@@ -50,6 +50,8 @@ def read_cells(source: Source, encoding: str = "UTF-8") -> pd.DataFrame:
 
 def open_table(source: Source, layout: Layout, name: str = "the table") -> Table:
     """`name` is what messages call a DataFrame."""
+    if layout.layer is not None and not is_annotated(source):
+        raise InputError("--layer names a matrix of an .h5ad file, and no other table has one")
     if isinstance(source, pd.DataFrame):
         return from_frame(arranged(source, layout), name)
     if not isinstance(source, str | PathLike):
@@ -64,6 +66,10 @@ def open_table(source: Source, layout: Layout, name: str = "the table") -> Table
 def uncompressed(path: Path) -> Path:
     """What the file is called once it is unpacked."""
     return path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path
+
+
+def is_annotated(source: Source) -> bool:
+    return isinstance(source, str | PathLike) and Path(source).suffix.lower() == ".h5ad"
 
 
 def _open_file(path: Path, layout: Layout) -> Table:
@@ -85,7 +91,7 @@ def _open_file(path: Path, layout: Layout) -> Table:
     if suffix == ".h5ad":
         if layout.transpose or not layout.header:
             raise InputError(f"{path} names its variables: --transpose and --no-header don't apply")
-        return read_annotated(path)
+        return read_annotated(path, layout.layer)
     if suffix in _FRAMES:
         return from_frame(arranged(_FRAMES[suffix](path), layout), str(path))
     return read_delimited(path, layout)

@@ -33,6 +33,7 @@ class Table:
     unit: str = "line"
     unknown: dict[str, dict[int, str]] = field(default_factory=dict)
     hides_errors: bool = False
+    added: set[str] = field(default_factory=set)  # The columns that the file does not have.
 
     def __len__(self) -> int:
         return len(self.index)
@@ -65,6 +66,7 @@ class Table:
         self.annotations = [names.get(name, name) for name in self.annotations]
 
     def add_constant(self, name: str, label: str) -> None:
+        self.added.add(name)
         self.cells[name] = pd.Categorical.from_codes(np.zeros(len(self), np.int8), [label])
 
     def place(self, row: int) -> str:

@@ -116,7 +116,9 @@ def test_a_design_gives_files_their_contexts_and_targets(frame, write):
 
 def test_targets_split_a_table_into_the_interventions_that_occur(frame):
     cells = ["", "flag;count", "COUNT ; Flag", "level=low", "Non-targeting", "level = high"]
-    data = read(frame.assign(ko=cells * 10), targets="KO", control="non-targeting", ignore="music")
+    data = read(
+        frame.assign(ko=cells * 10), targets="KO", control=["non-targeting", ""], ignore="music"
+    )
     assert data.targets == {
         "ko=none": {},
         "ko=count;flag": {"count": "", "flag": ""},

@@ -1,24 +1,44 @@
 """Training rows: from the user's tables and options to a schema and a Dataset."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
+import numpy as np
+
+from multibn.arrays import Bools, Floats
 from multibn.data.binning import interval_labels
 from multibn.data.dataset import Dataset
 from multibn.data.links import Links
+from multibn.data.reading.adjusting import levels_of_covariate, read_covariate
 from multibn.data.reading.coding import Columns, ParsedRows
 from multibn.data.reading.contexts import cross_factors, read_factors, split_by_targets
 from multibn.data.reading.counts import repeat_rows
-from multibn.data.reading.driver import read_rows
+from multibn.data.reading.depth import (
+    SUM,
+    count_columns,
+    most_variable,
+    read_counts,
+    read_depths,
+    summed_depths,
+)
+from multibn.data.reading.driver import read_rows, unusable_rows
 from multibn.data.reading.headers import refuse_rows_that_are_not_data
 from multibn.data.reading.inputs import Tables
 from multibn.data.reading.keywords import ReadingOptions
 from multibn.data.reading.kinds import continuous_variables
 from multibn.data.reading.relations import read_links
-from multibn.data.reading.roles import assign_roles
+from multibn.data.reading.roles import assign_roles, check_count
 from multibn.data.reading.stack import MAX_LEVELS, Stack
 from multibn.data.reading.target_columns import by_position
-from multibn.data.reading.targets import Interventions, indicator, read_interventions
+from multibn.data.reading.targets import (
+    Interventions,
+    indicator,
+    named_targets,
+    names_control,
+    read_interventions,
+    unassigned_rows,
+)
 from multibn.data.reading.timeline import Timeline, past_of
 from multibn.data.reading.variables import (
     Values,
@@ -28,6 +48,7 @@ from multibn.data.reading.variables import (
     has_more_values,
     infer_cuts,
     infer_states,
+    load_each,
     load_values,
     needs_bins,
     tally_missing,
@@ -35,11 +56,15 @@ from multibn.data.reading.variables import (
 from multibn.data.schema import Schema
 from multibn.data.transforms import RANK, Knots, rank_knots
 from multibn.errors import InputError, Option
+from multibn.limits import MAX_TREATMENTS
 from multibn.names import listed, match_name
 from multibn.tables.column import Column
 
 T = TypeVar("T")
 Targets = dict[str, dict[str, str]]
+
+ALL = "all"
+"""Among the unmeasured treatments: every target that is no variable."""
 
 
 def assemble(tables: Tables, options: ReadingOptions) -> Dataset:
@@ -59,9 +84,7 @@ def read_training(tables: Tables, options: ReadingOptions) -> tuple[Dataset, Par
     hard, soft = _targets_by_context(schema, coded.parsed.columns.interventions, indicators)
     cells, offsets = coded.group(len(schema.contexts))
     notes = plan.stack.all_notes()
-    data = Dataset(
-        schema, hard, soft, cells, offsets, links, indicators, notes, timing=coded.timing
-    )
+    data = Dataset(schema, hard, soft, cells, offsets, links, indicators, notes, **coded.per_row)
     return data, coded.parsed
 
 
@@ -73,17 +96,85 @@ class _TrainingPlan:
         self.stack, self.options = stack, options
         self.roles = assign_roles(stack, options)
         self.series = self.roles.series
+        self.sources = [*self.roles.targets, *self.roles.soft_targets]
+        self.aliases = options.rename | by_position(self.roles.numbered)
+        self.skips_unassigned = names_control(stack, self.sources, options.control)
+        self.treatments = list(
+            dict.fromkeys(
+                stack.find(name, "--unmeasured") if stack.has(name) else name
+                for name in options.unmeasured
+                if name != ALL or stack.has(name)
+            )
+        )
+        self.depths: Floats | None = None
+        self.depth_shares: dict[str, float] = {}
+        self.typical_depth = 1.0
+        # A series keeps its unusable rows until its steps are laid out. Other tables lose them now.
+        unusable = None if self.series.is_declared else self._read_beside_variables()
+        if unusable is not None:
+            usable = np.flatnonzero(~unusable)
+            stack.repeat(usable)
+            _require_rows(stack, stack.size)
+            self.depths = None if self.depths is None else self.depths[usable]
         if self.roles.counts:
             repeat_rows(stack, self.roles.counts, len(self.roles.variables), shuffled=True)
-        unmeasured = (
-            stack.find(name, "--unmeasured") if stack.has(name) else name
-            for name in options.unmeasured
-        )
-        self.treatments = list(dict.fromkeys(unmeasured))
+
+    def _read_beside_variables(self) -> Bools | None:
+        """Read the depths, and return the rows that cannot be used."""
+        stack, roles = self.stack, self.roles
+        if roles.depth == SUM:
+            genes = [name for name in roles.variables if name not in self.treatments]
+            names = count_columns(stack, genes, roles.left_out)
+            self.depths, self.depth_shares = summed_depths(stack, names, set(genes))
+        elif roles.depth:
+            self.depths = read_depths(stack, roles.depth)
+        unassigned = None
+        if self.skips_unassigned:
+            unassigned = unassigned_rows(stack, self.sources, self.options.control)
+        return unusable_rows(stack, unassigned, self.sources, self.depths, self._covariates())
+
+    def _covariates(self) -> dict[str, Values]:
+        return {name: read_covariate(self.stack, name) for name in self.roles.covariates}
+
+    def _size_factors(self) -> Floats | None:
+        if self.depths is None:
+            return None
+        _require_rows(self.stack, np.count_nonzero(known := self.depths > 0))
+        self.typical_depth = float(np.median(self.depths[known]))
+        return np.where(known, self.depths / self.typical_depth, 1)
+
+    def _choose_variables(self, size_factors: Floats | None) -> None:
+        """Apply `top`, and find the treatments that `unmeasured="all"` stands for."""
+        stack, roles, options = self.stack, self.roles, self.options
+        takes_all = ALL in options.unmeasured and not stack.has(ALL)
+        if not takes_all and options.top is None:
+            return
+        known = {*roles.variables, *self.treatments}
+        measured, others = named_targets(stack, self.sources, known, options.control, self.aliases)
+        if takes_all and not self.sources:
+            raise InputError(f"--unmeasured {ALL} is about the targets, so it needs --targets")
+        if takes_all:
+            self.treatments += others
+        if len(self.treatments) > MAX_TREATMENTS:
+            raise InputError(
+                f"{len(self.treatments):,} unmeasured targets are over the limit of "
+                f"{MAX_TREATMENTS:,}: keep fewer experiments with --where"
+            )
+        if options.top is not None:
+            kept = {*measured, *self.treatments, *roles.continuous, *roles.discrete, *roles.cuts}
+            rest = [name for name in roles.variables if name not in kept]
+            kept.update(most_variable(stack, rest, options.top, size_factors, options.transform))
+            self.roles = replace(
+                roles, variables=[name for name in roles.variables if name in kept]
+            )
+            check_count(stack, self.roles.variables, options)
 
     def find_columns(self, timeline: Timeline | None) -> Columns:
+        unusable = self._read_beside_variables() if self.series.is_declared else None
+        size_factors = self._size_factors()
+        self._choose_variables(size_factors)
         stack, roles, options = self.stack, self.roles, self.options
-        values = self._load_variables()
+        values = self._load_variables(size_factors)
         wanted = timeline.wanted if timeline else None
         self.factors = read_factors(stack, roles.context, options.ordered, wanted)
         if stack.markers:
@@ -96,9 +187,12 @@ class _TrainingPlan:
         factors = {factor.name: factor.column for factor in self.factors}
         complete = complete_rows({**values, **factors})
         most_are_complete = complete is None or 2 * complete.sum() >= stack.size
-        continuous = continuous_variables(
-            stack, values, roles, options.bins, complete if most_are_complete else None
-        )
+        if roles.depth:
+            continuous = sorted(values.keys() - self.treatments)
+        else:
+            continuous = continuous_variables(
+                stack, values, roles, options.bins, complete if most_are_complete else None
+            )
         settled = {*continuous, *roles.cuts}
         at_quantiles = [name for name in values if needs_bins(values[name], options.bins)]
         at_quantiles = [name for name in at_quantiles if name not in settled]
@@ -122,6 +216,10 @@ class _TrainingPlan:
             counts=roles.counts,
             uses_incomplete=automatic or options.incomplete == "use",
             most_dropped=1 if options.incomplete == "drop" else 0.5,
+            indicators=set(self.treatments),
+            unusable=unusable,
+            size_factors=size_factors,
+            covariates=self._covariates(),
         )
 
     def find_schema(self, rows: ParsedRows) -> Schema:
@@ -152,7 +250,7 @@ class _TrainingPlan:
             soft_target_column=interventions[-1].name if roles.soft_targets else None,
             target_sources={kind.name: kind.sources for kind in interventions if kind.is_joined},
             target_positions=roles.numbered,
-            treatments=sorted(name for name in self.treatments if name not in stack.names),
+            treatments=sorted(name for name in self.treatments if name not in roles.variables),
             control=options.control,
             missing=options.missing,
             missing_in=stack.missing.in_columns,
@@ -166,27 +264,42 @@ class _TrainingPlan:
             counts=roles.counts,
             header=options.header,
             transpose=options.transpose,
+            layer=options.layer,
+            skips_unassigned=self.skips_unassigned,
+            depth=roles.depth,
+            depth_shares=self.depth_shares,
+            typical_depth=self.typical_depth,
+            covariates={
+                name: levels_of_covariate(name, values)
+                for name, values in columns.covariates.items()
+            },
         )
 
-    def _load_variables(self) -> dict[str, Values]:
-        stack, roles, values = self.stack, self.roles, {}
-        for name in roles.variables:
+    def _load_variables(self, size_factors: Floats | None) -> dict[str, Values]:
+        stack, roles = self.stack, self.roles
+
+        def load(name: str) -> Values:
+            if size_factors is not None and name not in self.treatments:
+                return read_counts(stack, name) / size_factors
+            if size_factors is not None:  # Beside counts, a treatment's column holds its settings.
+                return stack.column(name)
             bins = self.options.bins or (MAX_LEVELS if name in roles.cuts else None)
             numeric = name in roles.cuts or name in roles.continuous
-            values[name] = load_values(stack, name, None if name in roles.states else bins, numeric)
-            if not has_more_values(values[name], 0) and (cause := stack.first_unknown(name)):
+            values = load_values(stack, name, None if name in roles.states else bins, numeric)
+            if not has_more_values(values, 0) and (cause := stack.first_unknown(name)):
                 raise InputError(
                     f"{cause}, and column {name!r} has no value at all: mend or --ignore it"
                 )
-        return values | {name: as_column(values[name]) for name in roles.states}
+            return as_column(values) if name in roles.states else values
+
+        return load_each(stack, roles.variables, load)
 
     def _read_targets(self, values: dict[str, Values]) -> list[Interventions]:
         """Also add to `values` an indicator for each unmeasured treatment that has no column."""
         stack, roles, options = self.stack, self.roles, self.options
         known = dict.fromkeys([*values, *self.treatments])
-        aliases = options.rename | by_position(roles.numbered)
         columns = [
-            read_interventions(stack, sources, name, known, options.control, aliases)
+            read_interventions(stack, sources, name, known, options.control, self.aliases)
             for sources, name in ((roles.targets, "target"), (roles.soft_targets, "soft_target"))
             if sources
         ]
@@ -197,7 +310,8 @@ class _TrainingPlan:
         settings = [pairs for column in columns for pairs in column.settings.values()]
         targeted = {name for pairs in settings for name, _ in pairs}
         for name in [name for name in self.treatments if name not in values]:
-            match_name(name, sorted({*targeted, *stack.names}), "--unmeasured target or column")
+            if name not in targeted:
+                match_name(name, sorted({*targeted, *stack.names}), "--unmeasured target or column")
             values[name] = indicator(name, columns, stack.size)
         return columns
 

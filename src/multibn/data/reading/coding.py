@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from multibn.arrays import Bools, Cells, Ints
+from multibn.arrays import Bools, Cells, Floats, Ints
 from multibn.data.binning import cut
 from multibn.data.cells import GAP
 from multibn.data.reading.stack import Stack
@@ -33,6 +35,9 @@ class Columns:
         counts: The column by which the rows have been repeated.
         most_dropped: The share of rows that may be dropped as incomplete, without a refusal.
         predicted: A variable that is to be missing in every row, though not in its lags.
+        indicators: The variables that mark unmeasured treatments.
+        unusable: Rows that cannot be used, whatever their values.
+        size_factors: For counts, what each row of the values has been divided by.
     """
 
     values: dict[str, Values]
@@ -49,6 +54,10 @@ class Columns:
     uses_incomplete: bool
     most_dropped: float = 1
     predicted: str | None = None
+    indicators: Collection[str] = ()
+    unusable: Bools | None = None
+    size_factors: Floats | None = None
+    covariates: dict[str, Values] = field(default_factory=dict)
 
     @property
     def key_columns(self) -> list[Column]:
@@ -65,7 +74,7 @@ class CodedRows:
         contexts: Each such row's position in the schema's contexts, if the table says.
         complete: Which of the rows that `where` kept those are.
         index: The labels of the rows that `where` kept.
-        timing: In time series, the series and step of each row that is used.
+        per_row: The fields of `Dataset.per_row`, for the rows that are used.
     """
 
     parsed: ParsedRows
@@ -74,18 +83,27 @@ class CodedRows:
     contexts: Positions | None
     complete: Bools
     index: pd.Index
-    timing: Ints | None = None
+    per_row: dict[str, Any]
+
+    def adjust(self) -> None:
+        """Subtract the covariates' fit from the measurements, in place."""
+        adjustment = self.schema.adjustments(self.per_row.get("covariates"))
+        for name, row in zip(self.schema.variables, self.values, strict=True):
+            if name in self.schema.covariate_slopes:
+                row -= adjustment(name)
 
     def group(self, count: int) -> tuple[Cells, Ints]:
         """Sort the rows by context and time, in place. Return the values and the offsets."""
         assert self.contexts is not None
-        if count == 1 and self.timing is None:
+        timing = self.per_row.get("timing")
+        if count == 1 and timing is None:
             return self.values, np.array([0, len(self.contexts)])
-        if self.timing is None:
+        if timing is None:
             order = np.argsort(self.contexts, kind="stable")
         else:
-            order = np.lexsort((self.timing[1], self.contexts))
-            self.timing[:] = self.timing[:, order]
+            order = np.lexsort((timing[1], self.contexts))
+        for array in self.per_row.values():
+            array[:] = array[..., order]
         offsets = np.searchsorted(self.contexts[order], np.arange(count + 1, dtype=np.int16))
         for row in self.values:
             row[:] = row.take(order)
@@ -127,7 +145,7 @@ class ParsedRows:
         return keys, of_rows
 
     def code(self, schema: Schema) -> CodedRows:
-        kind, blank = (np.uint8, GAP) if schema.is_discrete else (float, np.nan)
+        kind, blank = (np.uint8, GAP) if schema.is_discrete else (self.stack.precision, np.nan)
         cells = np.empty((len(schema.variables), len(self)), kind)
         for row, name in zip(cells, schema.variables, strict=True):
             values = self.values[name]
@@ -141,12 +159,32 @@ class ParsedRows:
             if schema.uses_gaps and (missing := missing_rows(values)) is not None:
                 row[missing] = blank
         contexts, index = self._locate(schema), self.stack.index
-        if self.timeline is None:
-            return CodedRows(self, schema, cells, contexts, self.complete, index)
-        wanted, timing = self.timeline.wanted, self.timeline.timing[:, self.complete]
+        wanted = slice(None) if self.timeline is None else self.timeline.wanted
         return CodedRows(
-            self, schema, cells, contexts, self.complete[wanted], index[wanted], timing
+            self,
+            schema,
+            cells,
+            contexts,
+            self.complete[wanted],
+            index[wanted],
+            self._per_row(schema),
         )
+
+    def _per_row(self, schema: Schema) -> dict[str, np.ndarray]:
+        covariates = [
+            as_column(values).positions_in([*levels, ""]) if levels else values
+            for levels, values in zip(
+                schema.covariates.values(), self.columns.covariates.values(), strict=True
+            )
+        ]
+        arrays = {
+            "timing": self.timeline.timing if self.timeline else None,
+            "size_factors": self.columns.size_factors,
+            "covariates": np.array(covariates, float) if covariates else None,
+        }
+        return {
+            name: array[..., self.complete] for name, array in arrays.items() if array is not None
+        }
 
     def _locate(self, schema: Schema) -> Positions | None:
         """Each row's context, by its levels and targets or else by its table's name."""

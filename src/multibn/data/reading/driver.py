@@ -10,13 +10,21 @@ import numpy as np
 
 from multibn.arrays import Bools, Floats
 from multibn.data.cells import standardised
+from multibn.data.reading.adjusting import with_slopes
 from multibn.data.reading.coding import CodedRows, Columns, ParsedRows
 from multibn.data.reading.stack import Stack
 from multibn.data.reading.timeline import Timeline, earlier_values, lay_out, levels_of
-from multibn.data.reading.variables import Values, as_numbers, complete_rows, take, tally_missing
+from multibn.data.reading.variables import (
+    Values,
+    as_numbers,
+    complete_rows,
+    missing_rows,
+    take,
+    tally_missing,
+)
 from multibn.data.schema import Schema, Series
 from multibn.data.transforms import RANK, TRANSFORMS
-from multibn.errors import InputError, Option
+from multibn.errors import InputError, Message, Option
 from multibn.names import listed
 from multibn.tables.column import Column
 
@@ -47,7 +55,34 @@ def read_rows(plan: Plan) -> CodedRows:
         lagged = {name: take(column, kept) for name, column in lagged.items()}
     used = np.ones(stack.size, bool) if kept is None else kept
     rows = ParsedRows(stack, columns, timeline, values, used, lagged)
-    return rows.code(plan.find_schema(rows))
+    coded = rows.code(plan.find_schema(rows))
+    if columns.covariates:
+        coded = coded if coded.schema.covariate_slopes else with_slopes(coded)
+        coded.adjust()
+    return coded
+
+
+def unusable_rows(
+    stack: Stack,
+    unassigned: Bools | None,
+    sources: list[str],
+    depths: Floats | None,
+    covariates: dict[str, Values],
+) -> Bools | None:
+    """The rows that lack a label among the targets, a depth or a covariate. A note counts each."""
+    lacking: dict[str, Bools | None] = {
+        f"no value of the covariate {name!r}": missing_rows(values)
+        for name, values in covariates.items()
+    }
+    lacking["a depth that is 0 or missing"] = None if depths is None else ~(depths > 0)
+    advice = Message("if they are controls, name '' with ", Option("control"), " too")
+    lacking[Message(f"no label in {listed(sources)}, whose targets are unknown: ", advice)] = (
+        unassigned
+    )
+    found = {cause: rows for cause, rows in lacking.items() if rows is not None and rows.any()}
+    for cause, rows in found.items():
+        stack.note(f"left out {np.count_nonzero(rows):,} of {stack.size:,} rows with ", cause)
+    return np.any([*found.values()], axis=0) if found else None
 
 
 def _measurements(stack: Stack, columns: Columns) -> dict[str, Floats]:
@@ -91,6 +126,8 @@ def _usable_rows(
 ) -> Bools | None:
     """The rows that have their lags, a context and the values that they need. None means all."""
     rows = None if timeline is None else timeline.modelled.copy()
+    if columns.unusable is not None:
+        rows = ~columns.unusable if rows is None else rows & ~columns.unusable
     needed = {**({} if columns.uses_incomplete else values), **(columns.factors or {})}
     if rows is not None:
         needed = {name: take(column, rows) for name, column in needed.items()}

@@ -1,25 +1,35 @@
 """Holdout rows: finding a schema's columns in further tables, with training's spelling."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from multibn.arrays import Floats
 from multibn.data.reading.coding import CodedRows, Columns, ParsedRows
 from multibn.data.reading.counts import repeat_rows
-from multibn.data.reading.driver import read_rows
-from multibn.data.reading.inputs import Tables
+from multibn.data.reading.depth import read_counts, read_depths, read_numbers, summed_depths
+from multibn.data.reading.driver import read_rows, unusable_rows
+from multibn.data.reading.inputs import Tables, name_sources
 from multibn.data.reading.keywords import ReadingOptions, parse_options
 from multibn.data.reading.rounding import nearest_level
 from multibn.data.reading.stack import FILE, Stack
 from multibn.data.reading.target_columns import by_position
-from multibn.data.reading.targets import Interventions, indicator, read_interventions
+from multibn.data.reading.targets import (
+    Interventions,
+    indicator,
+    read_interventions,
+    unassigned_rows,
+)
 from multibn.data.reading.timeline import Timeline
-from multibn.data.reading.variables import Values, load_values
+from multibn.data.reading.variables import Values, load_each, load_values
 from multibn.data.schema import Schema, Series
 from multibn.errors import InputError, Option
 from multibn.names import listed, match_name
 from multibn.tables.column import Column
+from multibn.tables.opening import is_annotated
 from multibn.tables.spelling import MISSING_LABELS, all_numbers, identity
 
 
@@ -31,6 +41,9 @@ def code_holdout(
     The variable to be `predicted` is missing in every row, whatever the table holds.
     """
     options = parse_options(keywords)
+    table = list(table) if isinstance(table, Iterator) else table
+    if options.layer is None and all(map(is_annotated, name_sources(table).values())):
+        options = replace(options, layer=schema.layer)
     has_layout = any(keywords.get(key) is not None for key in ("header", "transpose"))
     stack = _open(table, schema, options, has_layout)
     return read_rows(_HoldoutPlan(stack, schema, options, predicted))
@@ -74,8 +87,16 @@ class _HoldoutPlan:
             self.series = replace(trained, columns=columns, time=time)
 
     def find_columns(self, timeline: Timeline | None) -> Columns:
-        schema, interventions = self.schema, self._find_targets()
-        values = {name: self._find_variable(name, interventions) for name in schema.present}
+        stack, schema, interventions = self.stack, self.schema, self._find_targets()
+        depths = self._find_depths()
+        covariates = {name: self._find_covariate(name) for name in schema.covariates}
+        sources, unassigned = [name for kind in interventions for name in kind.sources], None
+        if schema.skips_unassigned and sources:
+            unassigned = unassigned_rows(stack, sources, [*self.options.control, *schema.control])
+        factors = None if depths is None else np.where(depths > 0, depths / schema.typical_depth, 1)
+        values = load_each(
+            stack, schema.present, lambda name: self._find_variable(name, interventions, factors)
+        )
         numeric = [name for name, column in values.items() if not isinstance(column, Column)]
         return Columns(
             values=values,
@@ -91,6 +112,9 @@ class _HoldoutPlan:
             counts=self.counts,
             uses_incomplete=schema.uses_gaps,
             predicted=self.predicted,
+            unusable=unusable_rows(stack, unassigned, sources, depths, covariates),
+            size_factors=factors,
+            covariates=covariates,
         )
 
     def find_schema(self, rows: ParsedRows) -> Schema:
@@ -100,15 +124,39 @@ class _HoldoutPlan:
         ignored = {column.casefold() for column in self.options.ignore}
         return name is not None and self.stack.has(name) and name.casefold() not in ignored
 
-    def _find_variable(self, name: str, targets: list[Interventions]) -> Values:
+    def _find_depths(self) -> Floats | None:
+        """A sum never includes the count to be predicted, and is scaled up by its usual share."""
+        stack, schema, shares = self.stack, self.schema, self.schema.depth_shares
+        if not shares:
+            return read_depths(stack, stack.find(schema.depth, "--depth")) if schema.depth else None
+        names = [name for name in shares if name != self.predicted]
+        if absent := [name for name in names if not stack.has(name)]:
+            raise InputError(
+                f"{stack.source} lacks {listed(absent)}, which --depth summed in training"
+            )
+        found = [stack.find(name, "--depth") for name in names]
+        depths = summed_depths(stack, found, set(found))[0]
+        return depths / max(1 - shares.get(self.predicted or "", 0), 1e-12)
+
+    def _find_covariate(self, name: str) -> Values:
+        found = self.stack.find(name, "--covariates")
+        if levels := self.schema.covariates[name]:
+            return self._as_trained(name, self.stack.values(found), levels)
+        return read_numbers(self.stack, found)
+
+    def _find_variable(
+        self, name: str, targets: list[Interventions], size_factors: Floats | None
+    ) -> Values:
         stack, schema, states = self.stack, self.schema, self.schema.states.get(name, [])
         if name == self.predicted and not schema.past:
             return Column.constant("", stack.size)
+        if name in schema.treatments and targets:
+            return self._as_trained(name, indicator(name, targets, stack.size), states)
         if not stack.has(name):
-            if name in schema.treatments and targets:
-                return self._as_trained(name, indicator(name, targets, stack.size), states)
             raise InputError(f"{stack.source} has no column for the network's variable {name!r}")
         found = match_name(name, stack.names, "variable")
+        if size_factors is not None and not states:
+            return read_counts(stack, found) / size_factors
         if not states or (name in schema.cuts and not self._holds_bins(found, states)):
             return load_values(stack, found, len(states) or None, numeric=True)
         column = stack.values(found).without(schema.markers)

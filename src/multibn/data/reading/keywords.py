@@ -9,7 +9,7 @@ import numpy as np
 
 from multibn.data.transforms import TRANSFORMS
 from multibn.errors import InputError
-from multibn.limits import MAX_STATES
+from multibn.limits import MAX_STATES, MAX_VARIABLES
 from multibn.names import match_name
 from multibn.tables.layout import Layout
 from multibn.tables.spelling import is_number, plain, spell
@@ -52,14 +52,22 @@ class ReadingOptions:
     header: bool = True
     transpose: bool = False
     rename: dict[str, str] = field(default_factory=dict)
+    layer: str | None = None
+    depth: str | None = None
+    covariates: list[str] = field(default_factory=list)
+    top: int | None = None
 
     @property
     def layout(self) -> Layout:
-        return Layout(self.encoding, self.sheet, self.skip_rows, self.header, self.transpose)
+        return Layout(
+            self.encoding, self.sheet, self.skip_rows, self.header, self.transpose, self.layer
+        )
 
 
 def parse_options(given: Mapping[str, Any]) -> ReadingOptions:
     keywords = [option.name for option in fields(ReadingOptions)]
+    if given.get("depth") and given.get("transform") is None:
+        given = {**given, "transform": "log1p"}
     return ReadingOptions(
         **{
             match_name(key, keywords, "reading option"): _parse(key, value)
@@ -76,7 +84,7 @@ def flag(keyword: str) -> str:
 
 def _parse(key: str, value: Any) -> Any:
     match key:
-        case "context" | "control" | "unmeasured" | "variables" | "ignore":
+        case "context" | "control" | "unmeasured" | "variables" | "ignore" | "covariates":
             return _texts(value)
         case "targets" | "soft_targets" if not isinstance(value, Mapping):
             return [name for name in _texts(value) if name]
@@ -94,7 +102,7 @@ def _parse(key: str, value: Any) -> Any:
             return match_name(value, TRANSFORMS, "--transform")
         case "incomplete":
             return match_name(value, ("auto", "drop", "use"), "--incomplete")
-        case "targets" | "soft_targets" | "sheet" | "time" | "counts":
+        case "targets" | "soft_targets" | "sheet" | "time" | "counts" | "layer" | "depth":
             names = _texts(value)
             if len(names) > 1 or isinstance(value, Mapping):
                 raise InputError(f"{flag(key)} takes one name, not {value!r}")
@@ -108,6 +116,8 @@ def _parse(key: str, value: Any) -> Any:
             return {column: _cut_points(column, points) for column, points in pairs}
         case "bins":
             return _whole(key, value, 2, MAX_STATES)
+        case "top":
+            return _whole(key, value, 0, MAX_VARIABLES)
         case "lags":
             return _whole(key, value, 0, MAX_LAGS)
         case "skip_rows":

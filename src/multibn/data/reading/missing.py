@@ -32,6 +32,10 @@ class MissingValues:
                     self._add(name, text[at + 1 :].strip(), text)
                     break
 
+    @property
+    def is_declared(self) -> bool:
+        return bool(self._everywhere or self._by_column)
+
     def adopt(self, everywhere: Sequence[str], in_columns: Mapping[str, Sequence[str]]) -> None:
         """Add those of training, which new rows need not have."""
         for text in everywhere:

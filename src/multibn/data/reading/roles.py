@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from multibn.data.reading.keywords import ReadingOptions
+from multibn.data.reading.depth import SUM
+from multibn.data.reading.keywords import ReadingOptions, flag
 from multibn.data.reading.stack import Stack
 from multibn.data.schema import Series
+from multibn.data.transforms import RANK
 from multibn.errors import InputError, Message, Option
 from multibn.limits import MAX_VARIABLES
 from multibn.names import listed
@@ -17,6 +19,8 @@ class Roles:
     Attributes:
         states: Those that the user declares. Their variables are among the discrete ones.
         numbered: The columns that targets count, if they are given as positions.
+        depth: The column of depths, or `SUM`.
+        left_out: The columns that only `ignore` or `variables` keeps from being variables.
     """
 
     variables: list[str]
@@ -30,6 +34,9 @@ class Roles:
     counts: str | None
     states: dict[str, list[str]]
     numbered: list[str]
+    depth: str | None
+    covariates: list[str]
+    left_out: list[str]
 
 
 def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
@@ -48,6 +55,13 @@ def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
     factors = [name for name in stack.find_all(options.context, "--context") if name not in taken]
     context = claim("--context", factors)
     counts = next(iter(claim("--counts", [options.counts] if options.counts else [])), None)
+    covariates = claim("--covariates", options.covariates)
+    depth = options.depth
+    if depth and depth != SUM:  # Its column may be a covariate too.
+        depth = stack.find(depth, "--depth")
+        claim("--depth", [] if depth in covariates else [depth])
+    elif depth and SUM in stack.names and SUM not in options.ignore:
+        raise InputError(f"--depth {SUM} could mean the column {SUM!r}: --rename that column")
     ignored = claim("--ignore", options.ignore)
     series = Series(
         stack.find_all(options.series, "--series"),
@@ -63,10 +77,12 @@ def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
     if series.time:
         taken.setdefault(series.time, "--time")
     selectors = {stack.find(name, "--where"): values for name, values in options.where.items()}
-    if not variables:
-        fixed = {name for name, values in selectors.items() if len(values) == 1}
-        others = {*taken, *fixed, *stack.design, *stack.annotations}
-        variables = [name for name in stack.names if name not in others]
+    fixed = {name for name, values in selectors.items() if len(values) == 1}
+    others = {*taken, *fixed, *stack.design, *stack.annotations}
+    free = [name for name in stack.names if name not in others]
+    no_counts = {*stack.design, *stack.annotations, *selectors, *series.columns, series.time}
+    left_out = [name for name in ignored if name not in no_counts]
+    variables, left_out = (variables, left_out + free) if variables else (free, left_out)
     for name in (
         stack.find(name, "--unmeasured") for name in options.unmeasured if stack.has(name)
     ):
@@ -75,7 +91,10 @@ def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
         taken[name] = "--unmeasured"
         if name not in variables:
             variables.append(name)
-    _check_count(stack, variables, options)
+    if options.top is None:
+        check_count(stack, variables, options)
+    if depth:
+        _refuse_beside_depth(options)
     if idle := [name for name in stack.design if name not in taken and name not in selectors]:
         note = "no option names {names} of {design=}: use {context=}, {targets=} or {ignore=}"
         stack.note(Message.from_template(note, names=listed(idle)))
@@ -94,7 +113,20 @@ def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
         raise InputError(f"--continuous names {listed(both)}, and so does --discrete or --cuts")
     numbered = _numbered(stack, variables, taken) if options.target_positions else []
     return Roles(
-        variables, context, hard, soft, cuts, continuous, discrete, series, counts, states, numbered
+        variables,
+        context,
+        hard,
+        soft,
+        cuts,
+        continuous,
+        discrete,
+        series,
+        counts,
+        states,
+        numbered,
+        depth,
+        covariates,
+        left_out,
     )
 
 
@@ -112,10 +144,23 @@ def _numbered(stack: Stack, variables: list[str], taken: dict[str, str]) -> list
     return numbered
 
 
-def _check_count(stack: Stack, variables: list[str], options: ReadingOptions) -> None:
+def _refuse_beside_depth(options: ReadingOptions) -> None:
+    """The scores take the counting noise out, for which they need each row's counts as they are."""
+    keywords = ["bins", "cuts", "discrete", "states", "counts", "lags", "scale_within"]
+    given = [flag(keyword) for keyword in keywords if getattr(options, keyword)]
+    if options.transform == RANK:
+        given.append("--transform rank")
+    if given:
+        raise InputError(
+            f"--depth models the counting noise in each row's own counts, which {given[0]} would "
+            "alter: leave one of them out"
+        )
+
+
+def check_count(stack: Stack, variables: list[str], options: ReadingOptions) -> None:
     if (count := len(variables) * (1 + options.lags)) > MAX_VARIABLES:
         with_lags = ", counting their lags," if options.lags else ""
-        advice = "choose some with --variables"
+        advice = "choose some with --variables or --top"
         if len(variables) > stack.size and not options.transpose:
             advice += ", or pass --transpose if they are observations"
         raise InputError(

@@ -1,6 +1,7 @@
 """The user's tables as one, narrowed to the rows that `where` keeps."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from multibn.data.schema import Schema
 from multibn.errors import InputError, Message, Option
 from multibn.limits import MAX_ROWS
 from multibn.names import match_name
+from multibn.tables.annotated import MatrixColumn
 from multibn.tables.column import Column
 from multibn.tables.numerals import has_numerals, respell_numbers
 from multibn.tables.spelling import (
@@ -33,6 +35,9 @@ FILE = "file"
 
 MAX_LEVELS = 32
 """A column with more numbers than this is a measurement."""
+
+MOST_DOUBLE_CELLS = 100_000_000
+"""More values than this from the matrices of .h5ad files are held in single precision."""
 
 _HEAD = 256
 _TRUTH_VALUES = frozenset({"true", "false", "1", "0", ""})
@@ -62,6 +67,7 @@ class Stack:
             for name, cells in table.cells.items()
             if isinstance(cells, pd.Categorical)
         }
+        self.precision: type[np.floating[Any]] = np.float64
         self.markers: set[str] = set()  # Those that have been found among numbers.
         self.size = sum(map(len, self.tables.values()))
         self.all_rows = self.size
@@ -161,7 +167,9 @@ class Stack:
         self.markers |= MARKERS & missing.intersection(column.labels)
         return column.without(missing)
 
-    def measurements(self, name: str, *, as_written: bool) -> Floats | None:
+    def measurements(
+        self, name: str, *, as_written: bool, however_few: bool = False
+    ) -> Floats | None:
         """A short cut past `column` for many different, plainly written numbers.
 
         A float32 has other digits as a float64 than `as_written`, which matters at a cut point.
@@ -177,18 +185,59 @@ class Stack:
         ):
             return None
         heads = [_parse_floats(cells[:_HEAD], set()) for cells in arrays]
-        if any(head is None for head in heads) or not any(map(_looks_measured, heads)):
+        if any(head is None for head in heads):
+            return None
+        if not however_few and not any(map(_looks_measured, heads)):
             return None
         markers: set[str] = set()
         parts = [part for cells in arrays if (part := _parse_floats(cells, markers)) is not None]
         if len(parts) < len(arrays):
             return None
         numbers = np.concatenate(parts)
-        if not has_over(numbers, MAX_LEVELS):
+        if not however_few and not has_over(numbers, MAX_LEVELS):
             return None
         self.markers |= (MARKERS & markers) - self.missing.among(name, markers)
         self.missing.blank(name, numbers)
         return numbers if self._kept is None else numbers[self._kept]
+
+    def in_matrix(self, name: str) -> bool:
+        return all(isinstance(t.cells.get(name), MatrixColumn) for t in self.tables.values())
+
+    @contextmanager
+    def loading(self, names: Sequence[str]) -> Iterator[None]:
+        """Hold those of these columns that are in a matrix, which takes one pass over its file."""
+        names = [*filter(self.in_matrix, names)]
+        if is_large := len(names) * self.all_rows > MOST_DOUBLE_CELLS:
+            self.precision = np.float32
+        tables = [[table.cells[name] for name in names] for table in self.tables.values() if names]
+        for columns in tables:
+            positions = [column.positions[0] for column in columns]
+            columns[0].matrix.load(positions, np.float32 if is_large else None)
+        yield
+        for columns in tables:
+            columns[0].matrix.loaded = {}
+
+    def entries(
+        self, names: Sequence[str], read: Callable[["Stack", str], Floats]
+    ) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """Batches of the cells that are not 0: their rows, their places in `names`, and values.
+
+        A matrix is streamed, and any other column is `read`.
+        """
+        kept = self._positions()
+        can_stream = not self.missing.is_declared and len(np.unique(kept)) == len(kept)
+        streamed = {
+            name: at for at, name in enumerate(names) if can_stream and self.in_matrix(name)
+        }
+        for at, name in enumerate(names):
+            if name not in streamed:
+                rows = np.flatnonzero(values := read(self, name))
+                yield rows, np.full(len(rows), at), values[rows]
+        row_of = np.full(self.all_rows, -1)
+        row_of[kept] = np.arange(self.size)
+        for table in self.tables.values() if streamed else ():
+            yield from _matrix_entries(table, streamed, row_of)
+            row_of = row_of[len(table) :]
 
     def place(self, row: int) -> str:
         """Where the user finds one of the kept rows."""
@@ -244,6 +293,23 @@ class Stack:
         return kept
 
 
+def _matrix_entries(
+    table: Table, places: Mapping[str, int], row_of: Ints
+) -> Iterator[tuple[Ints, Ints, Floats]]:
+    from scipy.sparse import coo_array
+
+    matrix = table.cells[next(iter(places))].matrix
+    column_of = np.full(len(matrix.names), -1)
+    for name, place in places.items():
+        column_of[table.cells[name].positions] = place
+    for first_row, first_column, block in matrix.blocks():
+        cells = coo_array(block)
+        rows, columns = row_of[first_row:].take(cells.row), column_of[first_column:].take(cells.col)
+        wanted = (rows >= 0) & (columns >= 0)
+        among = slice(None) if wanted.all() else wanted
+        yield rows[among], columns[among], cells.data[among]
+
+
 def _merge_booleans(column: Column) -> Column:
     """Give TRUE, True and 1 one spelling, in a column that holds nothing but truth values."""
     labels = column.labels
@@ -255,7 +321,7 @@ def _merge_booleans(column: Column) -> Column:
 
 def has_over(numbers: Floats, count: int) -> bool:
     """Whether there are more than `count` distinct numbers. The first few usually settle it."""
-    parts = numbers[: 2 * count + 8], numbers
+    parts = numbers[: 2 * count + 8], numbers[: 200 * count + 200], numbers
     return any(np.count_nonzero(~np.isnan(np.unique(part))) > count for part in parts)
 
 

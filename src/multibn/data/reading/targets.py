@@ -1,11 +1,13 @@
 """Reading what each row's experiment did, from cells like `Mek;PKC=inhibit`."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from multibn.arrays import Bools
 from multibn.data.reading.stack import Stack
 from multibn.data.reading.target_columns import are_flags, flagged_variable, from_flags
 from multibn.errors import InputError, Option
@@ -29,6 +31,15 @@ class Interventions:
     @property
     def is_joined(self) -> bool:
         return self.sources != [self.name]
+
+    @cached_property
+    def labels_of(self) -> dict[str, list[tuple[str, str]]]:
+        """For each target, the labels that name it, and its setting in each."""
+        found: dict[str, list[tuple[str, str]]] = {}
+        for label, settings in self.settings.items():
+            for name, setting in settings:
+                found.setdefault(name, []).append((label, setting))
+        return found
 
 
 def read_interventions(
@@ -56,6 +67,56 @@ def read_interventions(
     labels = [";".join(f"{k}={v}" if v else k for k, v in settings) for settings in parsed]
     settings = dict(zip(labels, parsed, strict=True))
     return Interventions(name, column.relabel(labels), settings, sources)
+
+
+def named_targets(
+    stack: Stack,
+    sources: list[str],
+    known: Collection[str],
+    control: Sequence[str],
+    aliases: Mapping[str, str],
+) -> tuple[set[str], list[str]]:
+    """The `known` variables that these columns name, and the targets that are not among them."""
+    controls = {"", *(plain(label).casefold() for label in [*control, *NOT_AVAILABLE])}
+    folded = {name.casefold(): name for name in known}
+    measured, others = set(), {}
+    for source in sources:
+        column = _cells(stack, source)
+        flagged = _flagged(column, source, {*known, *aliases})
+        for label in [flagged] if flagged else column.labels:
+            for item, name, _ in _items(label, known):
+                if name not in known and not controls.isdisjoint(_spellings(item, name)):
+                    continue
+                if (alias := _alias(name, known, aliases)) == "":
+                    continue
+                name = alias or (name if name in known else plain(name))
+                if name in known or name.casefold() in folded:
+                    measured.add(name if name in known else folded[name.casefold()])
+                else:
+                    others[name] = None
+    return measured, [*filter(None, others)]
+
+
+def names_control(stack: Stack, sources: list[str], control: Sequence[str]) -> bool:
+    """Whether the controls have a label, so that an empty cell cannot be taken for one."""
+    controls = {plain(label).casefold() for label in control}
+    if not controls or "" in controls:
+        return False
+    labels = (label for source in sources for label in _cells(stack, source).labels)
+    items = (_spellings(item, name) for label in labels for item, name, _ in _items(label, ()))
+    return any(not controls.isdisjoint(spellings) for spellings in items)
+
+
+def unassigned_rows(stack: Stack, sources: list[str], control: Sequence[str]) -> Bools:
+    """The rows with no label in any column of targets, if their table has such a column."""
+    controls = {label.casefold() for label in control}
+    blanks = {label for label in ("", *NOT_AVAILABLE) if label.casefold() not in controls}
+    in_tables = set(sources).difference(stack.design)
+    tables = [name for name, table in stack.tables.items() if in_tables - table.added]
+    rows = stack.origins().holds(tables)
+    for source in sources:
+        rows &= _cells(stack, source).holds(blanks)
+    return rows
 
 
 def _joined(settings: Settings) -> Settings:
@@ -150,10 +211,8 @@ def _parse(
     cell: str, known: Collection[str], controls: Collection[str], aliases: Mapping[str, str]
 ) -> Settings:
     settings: dict[str, str] = {}
-    for item in [cell] if cell in known else map(str.strip, cell.split(";")):
-        name, _, setting = (item, "", "") if item in known else item.partition("=")
-        name, setting = name.strip(), plain(setting.strip())
-        if plain(item).casefold() in controls or (name and name.casefold() in controls):
+    for item, name, setting in _items(cell, known):
+        if not _spellings(item, name).isdisjoint(controls):
             continue
         if (alias := _alias(name, known, aliases)) == "":
             continue
@@ -161,6 +220,18 @@ def _parse(
         if settings.setdefault(name, setting) != setting:
             raise InputError(f"{cell!r} gives {name!r} two settings")
     return tuple(sorted(settings.items()))
+
+
+def _items(cell: str, known: Collection[str]) -> Iterator[tuple[str, str, str]]:
+    """Each part of a cell, with its name and its setting."""
+    for item in [cell] if cell in known else map(str.strip, cell.split(";")):
+        name, _, setting = (item, "", "") if item in known else item.partition("=")
+        yield item, name.strip(), plain(setting.strip())
+
+
+def _spellings(item: str, name: str) -> set[str]:
+    """The control labels that a part of a cell would match."""
+    return {plain(item).casefold(), (name or plain(item)).casefold()}
 
 
 def _alias(name: str, known: Collection[str], aliases: Mapping[str, str]) -> str | None:
@@ -173,9 +244,9 @@ def indicator(treatment: str, columns: Sequence[Interventions], rows: int) -> Co
     """For each row "no", or else the treatment's setting, or "yes" if it has no name."""
     labels, codes = ["no"], np.zeros(rows, np.int32)
     for interventions in columns:
-        for label, settings in interventions.settings.items():
-            if (setting := dict(settings).get(treatment)) is not None:
-                codes[interventions.column.holds({label})] = len(labels)
-                labels.append(setting or "yes")
+        for label, setting in interventions.labels_of.get(treatment, ()):
+            column = interventions.column
+            codes[column.codes == column.labels.index(label)] = len(labels)
+            labels.append(setting or "yes")
     numbered = Column([*map(str, range(len(labels)))], codes).take(np.ones(rows, bool))
     return numbered.relabel([labels[int(number)] for number in numbered.labels])

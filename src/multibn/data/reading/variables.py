@@ -1,7 +1,7 @@
 """A column as a variable's values, and the states of a discrete one."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 
 import numpy as np
@@ -64,6 +64,19 @@ def load_values(stack: Stack, name: str, bins: int | None, numeric: bool) -> Val
             f"{advice}"
         )
     return column
+
+
+def load_each(stack: Stack, names: list[str], load: Callable[[str], Values]) -> dict[str, Values]:
+    with stack.loading(names):
+        if stack.precision is np.float64:
+            return {name: load(name) for name in names}
+        # One block goes back to the system when it is freed, which many small arrays may not.
+        block, values = np.empty((len(names), stack.size), stack.precision), {}
+        for row, name in zip(block, names, strict=True):
+            values[name] = load(name)
+            if not isinstance(values[name], Column):
+                row[:], values[name] = values[name], row
+        return values
 
 
 def missing_rows(values: Values) -> Bools | None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from multibn.arrays import Bools, Floats
-from multibn.data.dataset import Dataset, gaps_in
+from multibn.data.dataset import PER_ROW, Dataset, gaps_in
 from multibn.data.links import Links
 from multibn.data.schema import SHARED, Schema, Series
 from multibn.data.summaries import CENTRE, STATISTICS, Summaries, column_starts
@@ -18,7 +18,7 @@ from multibn.errors import InputError
 from multibn.graphs.dag import is_acyclic
 from multibn.graphs.graph import Edge, Graph, Graphs
 from multibn.learners.learned import Confidence, Learned
-from multibn.limits import MAX_CONTEXTS, MAX_VARIABLES
+from multibn.limits import MAX_CONTEXTS, MAX_TREATMENTS, MAX_VARIABLES
 from multibn.results.record import Record, Training
 from multibn.results.stored.document import (
     MOST_STORED_BYTES,
@@ -61,7 +61,7 @@ def read_record(path: Path) -> Record:
 
 
 def _read_schema(document: Document) -> Schema:
-    variables = _names(document["variables"], "variables", MAX_VARIABLES)
+    variables = _names(document["variables"], "variables", MAX_VARIABLES + MAX_TREATMENTS)
     reading = document["reading"]
     return Schema(
         variables=variables,
@@ -178,9 +178,13 @@ def _read_rows(stored: Document | None, schema: Schema, training: Training) -> D
     for row, states in zip(values, schema.cardinalities, strict=True):
         require(not states or (gaps_in(row) | (row < states)).all(), "a row has an unknown state")
     offsets, indicators = np.cumsum([0, *training.rows]), list(stored["indicators"])
-    timing = stored["timing"]
-    if timing is not None:
-        timing = _unpacked(timing, "<i8").reshape(2, offsets[-1])
+    per_row: dict[str, Any] = {
+        name: _unpacked(stored[name], kind).reshape(*axes, offsets[-1])
+        for name, (kind, axes) in PER_ROW.items()
+        if stored.get(name) is not None
+    }
+    fits = len(per_row.get("covariates", ())) == len(schema.covariates)
+    require(fits and ("size_factors" in per_row) == bool(schema.depth), "the rows are incomplete")
     return Dataset(
         schema,
         training.targets,
@@ -189,7 +193,7 @@ def _read_rows(stored: Document | None, schema: Schema, training: Training) -> D
         offsets,
         training.links,
         indicators,
-        timing=timing,
+        **per_row,
     )
 
 

@@ -23,7 +23,9 @@ READING = {
     "missing": "missing",
     **{name: name for name in ("markers", "uses_gaps", "transform", "ranks")},
     **{name: name for name in ("target_sources", "target_positions", "missing_in", "renamed")},
-    **{name: name for name in ("counts", "header", "transpose")},
+    **{name: name for name in ("counts", "header", "transpose", "layer", "skips_unassigned")},
+    **{name: name for name in ("depth", "depth_shares", "typical_depth")},
+    **{name: name for name in ("covariates", "covariate_means", "covariate_slopes")},
 }
 """The keys under "reading", and the field of the schema that each holds."""
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from multibn.arrays import Floats, Ints
-from multibn.data.dataset import Dataset
+from multibn.data.dataset import PER_ROW, Dataset
 from multibn.data.links import Links
 from multibn.data.summaries import STATISTICS
 from multibn.graphs.differences import split_places
@@ -144,14 +144,14 @@ def _stored_targets(record: Record) -> Document | None:
 
 def _stored_training(data: Dataset | None, resamples: list[Ints] | None) -> Document | None:
     if data is None or any(
-        array is not None and array.nbytes > MOST_STORED_BYTES
-        for array in (data.values, data.timing)
+        array.nbytes > MOST_STORED_BYTES for array in (data.values, *data.per_row.values())
     ):
         return None
     stored: Document = {
         "indicators": data.indicators,
-        "values": _packed(data.values),
-        "timing": None if data.timing is None else _packed(data.timing),
+        "values": _packed(data.values if data.is_discrete else data.values.astype(float)),
+        **dict.fromkeys(PER_ROW),
+        **{name: _packed(array) for name, array in data.per_row.items()},
         "resamples": None,
     }
     if resamples is not None and sum(entries.nbytes for entries in resamples) <= MOST_STORED_BYTES:

@@ -45,6 +45,8 @@ class _Rows(TypedDict):
     indicators: list[str]
     values: str
     timing: NotRequired[str | None]
+    size_factors: NotRequired[str | None]
+    covariates: NotRequired[str | None]
     resamples: NotRequired[list[str] | None]
 
 
@@ -124,6 +126,12 @@ def check_schema(schema: Schema) -> None:
         SHARED not in schema.contexts or len(schema.contexts) == 1,
         f"one of several contexts is called {SHARED!r}",
     )
+    require(schema.typical_depth > 0, "the typical depth must be positive")
+    features = sum(len(levels) or 1 for levels in schema.covariates.values())
+    measurements = set(schema.variables).difference(schema.states) if features else set()
+    lengths = {len(schema.covariate_means), *map(len, schema.covariate_slopes.values())}
+    fits = lengths == {features} and schema.covariate_slopes.keys() == measurements
+    require(fits, "the slopes do not fit the covariates")
     _check_past(schema)
 
 
