@@ -58,7 +58,8 @@ def test_what_new_buffers_hold_changes_nothing(data, method, byte, monkeypatch):
 
 @every_method
 def test_thread_count_changes_nothing(data, method):
-    one, three = (run(data, method, Options(threads=threads, bootstrap=4)) for threads in (1, 3))
+    options = {} if method == "posterior" else {"bootstrap": 4}
+    one, three = (run(data, method, Options(threads=threads, **options)) for threads in (1, 3))
     assert (one.graphs.matrices == three.graphs.matrices).all()
     assert one.diagnostics == three.diagnostics
     for name, values in vars(one.confidence).items():

@@ -47,8 +47,8 @@ class Result:
     def edges(self) -> pd.DataFrame:
         """A row per edge and graph, as in edges.csv: context, from, to and directed.
 
-        A bootstrap adds confidence and direction_confidence. Lags add `lag`, the steps by which
-        `from` precedes `to`.
+        A bootstrap adds confidence and direction_confidence, and "posterior" gives probabilities
+        there. Lags add `lag`, the steps by which `from` precedes `to`.
         """
         from multibn.results.edge_tables import edge_table, with_lags
 

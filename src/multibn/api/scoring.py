@@ -17,9 +17,8 @@ from multibn.data.reading.inputs import Tables
 from multibn.data.schema import SHARED, Schema, Series
 from multibn.data.transforms import TRANSFORMS
 from multibn.errors import warn
-from multibn.networks.conditionals import conditional
+from multibn.networks.average import Average
 from multibn.networks.mean_response import refuse_rows
-from multibn.networks.network import Network
 from multibn.results.record import Record
 from multibn.tables.column import Positions
 
@@ -95,13 +94,13 @@ class ScoredRows:
         shifts = np.zeros(values.shape[1]) + (0 if states else self._adjustment(name))
         if (assigned := self._assign(context)) is not None:
             for network, rows in assigned:
-                found[:, rows] = conditional(network, variable, values[:, rows], shifts[rows])
+                found[:, rows] = network.conditional(variable, values[:, rows], shifts[rows])
         else:
             total, sizes = self._mixture(), np.array(record.training.rows)
             for position, logs in self._under_each(np.flatnonzero(sizes).tolist()):
                 share = np.exp(logs - total) * sizes[position] / sizes.sum()
-                network = record.networks[record.schema.contexts[position]]
-                found += share * conditional(network, variable, values, shifts)
+                network = record.distribution(record.schema.contexts[position])
+                found += share * network.conditional(variable, values, shifts)
         if not states:
             found *= self._rows.per_row.get("size_factors", 1)
         return self._for_every_row(
@@ -114,7 +113,7 @@ class ScoredRows:
         if record.data is None:
             return None
         empty = record.graphs.replaced(graph.with_edges([]) for graph in record.graphs)
-        learned = replace(record.learned, graphs=empty, networks=None)
+        learned = replace(record.learned, graphs=empty, resamples=None, networks=None)
         baseline._record = replace(record, learned=learned)
         return float(baseline.log_likelihood().sum())
 
@@ -143,17 +142,17 @@ class ScoredRows:
                 total += seen * (change - log_factors)
         return total
 
-    def _assign(self, context: str | None) -> list[tuple[Network, Any]] | None:
+    def _assign(self, context: str | None) -> list[tuple[Average, Any]] | None:
         """Each network with the rows that it applies to, or None if their contexts are unknown."""
         record, contexts = self._record, self._rows.contexts
         if context is None and contexts is not None:
             groups = pd.Series(contexts).groupby(contexts).indices
             return [
-                (record.networks[record.schema.contexts[k]], rows) for k, rows in groups.items()
+                (record.distribution(record.schema.contexts[k]), rows) for k, rows in groups.items()
             ]
         if context is None and len(record.graphs) > 1:
             return None
-        return [(record.networks[context or record.graphs.names[0]], slice(None))]
+        return [(record.distribution(context or record.graphs.names[0]), slice(None))]
 
     def _mixture(self) -> Floats:
         warn(
@@ -174,13 +173,11 @@ class ScoredRows:
         common = record.networks[SHARED] if complete else None
         base = common.log_likelihood(values) if common else 0
         for position in positions:
-            network = record.networks[record.schema.contexts[position]]
-            yield (
-                position,
-                base + network.log_ratio(common, values)
-                if common
-                else network.log_likelihood(values),
-            )
+            name = record.schema.contexts[position]
+            if common:
+                yield position, base + record.networks[name].log_ratio(common, values)
+            else:
+                yield position, record.distribution(name).log_likelihood(values)
 
     def _names(self, positions: Positions | None, name: str) -> pd.Series:
         contexts = np.array(self._record.schema.contexts, object)

@@ -121,6 +121,12 @@ LEARNING = [
     _learning("--moves", None, "Change an edge in many contexts at once, or in one."),
     _learning("--smoothing", "0..1|cv", "How alike related contexts' graphs are.", _TUNED),
     _learning("--sharing", "0..1|cv", "How far contexts borrow each other's counts.", _TUNED),
+    _learning(
+        "--sweeps",
+        "N",
+        "Posterior: the length of each chain.  [default: 10 for each variable, from 100 to 500]",
+        int,
+    ),
     _repeated("--require", "'A->B'", "An arc that the graph must have."),
     _repeated("--forbid", "'A->B'|A--B", "An arc, or an adjacency, that it must not have."),
     _repeated("--tiers", "A,B", "Variables that nothing in a later tier can cause."),

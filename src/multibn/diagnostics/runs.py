@@ -15,6 +15,7 @@ from multibn.stats.pools import basic_pools, s_merging_pools
 
 _FEWEST_ROWS = 20
 _FEWEST_BLOCKS = 3
+_DISPUTED_SHARE = 0.05
 _MANY_EXPERIMENTS = 20
 _TINY_EXPERIMENT = 100
 
@@ -110,12 +111,22 @@ def few_rows(run: Run) -> Iterator[str]:
 def few_rows_in_context(run: Run) -> Iterator[str]:
     """Only where the context has a graph to itself, and borrows nothing from the others."""
     borrows = run.learned.graphs.shared or run.learned.diagnostics.get("smoothing")
-    if borrows or run.data.offsets[-1] < _rows_needed(run):
+    if borrows or run.learned.strength or run.data.offsets[-1] < _rows_needed(run):
         return
     if short := _contexts_under(run, _rows_needed(run)):
         yield (
             f"too few rows in {listed(short, 4)} to tell the edges of "
             f"{len(run.data.variables):,} variables from chance"
+        )
+
+
+def disagreeing_chains(run: Run) -> Iterator[str]:
+    found = run.learned.diagnostics
+    if found.get("disputed", 0) > _DISPUTED_SHARE * found.get("likely_in_a_chain", 0):
+        yield (
+            f"after {found['sweeps']:,} sweeps the sampler's chains disagree on "
+            f"{found['disputed']:,} of {found['likely_in_a_chain']:,} likely edges, so the "
+            "probabilities are rough"
         )
 
 

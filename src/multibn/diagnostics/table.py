@@ -90,6 +90,12 @@ DIAGNOSTICS = (
     Diagnostic("small experiments", LEARNED, "runs.small_experiments", _ALL_ROWS),
     Diagnostic("long blocks", LEARNED, "runs.long_blocks"),
     Diagnostic("inseparable targets", LEARNED, "runs.inseparable_targets"),
+    Diagnostic(
+        "disagreeing chains",
+        LEARNED,
+        "runs.disagreeing_chains",
+        "try ten times as many {sweeps=}, or else {method=smooth} with {bootstrap=}",
+    ),
     Diagnostic("unused options", LEARNED, "runs.unused_options"),
     Diagnostic("never observed together", LEARNED, "runs.never_together"),
     Diagnostic("sparse tables", LEARNED, "runs.sparse_tables", "compare with {test=pearson}"),

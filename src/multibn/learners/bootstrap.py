@@ -48,7 +48,7 @@ def bootstrap(
     )
     kept, networks = map(list, zip(*resamples, strict=True))
     links = Links.of([] if learned.graphs.shared else data.links)
-    confidence = _confidence(kept, learned.graphs, links)
+    confidence = confidence_of(kept, learned.graphs, links)
     diagnostics = learned.diagnostics | {"bootstrap": total}
     return replace(
         learned,
@@ -59,7 +59,7 @@ def bootstrap(
     )
 
 
-def _confidence(resamples: list[Ints], best: Graphs, links: Links) -> Confidence:
+def confidence_of(resamples: list[Ints], best: Graphs, links: Links) -> Confidence:
     learned = best.matrices
     adjacent, arrows = np.zeros(learned.shape), np.zeros(learned.shape)
     for entries, graphs in zip(resamples, _stacks(resamples, learned.shape), strict=True):

@@ -30,7 +30,7 @@ def folds_of(
 
 def log_likelihoods(learned: Learned, train: Dataset, test: Dataset, options: Options) -> Floats:
     """That of each test row, under its context's network as fitted to the training rows."""
-    networks = learned.networks or learned.fitter(train, options.seed, options.ess).networks()
+    networks = learned.distributions(train, options.seed, options.ess)
     contexts = np.flatnonzero(test.sizes)
     return np.concatenate(
         [networks[test.contexts[k]].log_likelihood(test.block(k)) for k in contexts]
@@ -40,4 +40,4 @@ def log_likelihoods(learned: Learned, train: Dataset, test: Dataset, options: Op
 def without_edges(learned: Learned) -> Learned:
     """Contexts share their parameters as before, and no variable has parents."""
     graphs = learned.graphs.replaced(graph.with_edges(()) for graph in learned.graphs)
-    return replace(learned, graphs=graphs, networks=None)
+    return replace(learned, graphs=graphs, resamples=None, networks=None)

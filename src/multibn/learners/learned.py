@@ -14,13 +14,16 @@ from multibn.watch import Watch
 
 if TYPE_CHECKING:
     from multibn.data.summaries import Summaries
+    from multibn.networks.average import Average
     from multibn.networks.fitting import Fitter
     from multibn.networks.network import Network
 
 
 @dataclass(frozen=True)
 class Confidence:
-    """Shares of the bootstrap resamples. `g` is a graph's position in `Learned.graphs`.
+    """Shares of the bootstrap's resamples, or of the draws from a posterior.
+
+    `g` is a graph's position in `Learned.graphs`.
 
     Attributes:
         adjacency: `[g, a, b]` is the share in which a and b are adjacent.
@@ -54,7 +57,9 @@ class Learned:
         moved: If targets were looked for, `[k, v]` says that variable v was found to have a
             different mechanism in context k.
         resamples: After a bootstrap, for each resample, the flat positions of the true entries in
-            its stack of matrices.
+            its stack of matrices. A posterior has its draws of the DAGs here.
+        strength: For a posterior, the number of rows that the prior of the parameters is worth.
+            Likelihoods then average over the draws.
         networks: By context, if the learner fitted them itself or they were loaded.
         resampled_networks: If it fitted them itself, the network "all" of each resample.
         summaries: The contexts' means, if the result rests on those and not on rows.
@@ -67,6 +72,7 @@ class Learned:
     confidence: Confidence | None = None
     moved: Bools | None = None
     resamples: list[Ints] | None = None
+    strength: float | None = None
     networks: dict[str, Network] | None = None
     resampled_networks: list[Network] | None = None
     summaries: Summaries | None = None
@@ -85,9 +91,28 @@ class Learned:
             graphs.append(Graph.of(schema, matrix))
         return graphs
 
+    def average(self, fitter: Fitter, context: str) -> Average:
+        """A context's network under each draw of a posterior, or else under its one graph."""
+        from multibn.networks.average import Average
+
+        draws = self.resampled_graphs(context) if self.strength else []
+        graphs = draws or [self.graphs.in_context(context)]
+        return Average([fitter.network(context, graph) for graph in graphs])
+
+    def distributions(self, data: Dataset, seed: int, ess: float) -> dict[str, Average]:
+        """What gives each context's likelihoods, as fitted to the data."""
+        from multibn.networks.average import Average
+
+        if self.strength:
+            fitter = self.fitter(data, seed, ess)
+            return {context: self.average(fitter, context) for context in data.contexts}
+        networks = self.networks or self.fitter(data, seed, ess).networks()
+        return {context: Average([network]) for context, network in networks.items()}
+
     def fitter(self, data: Dataset, seed: int, ess: float) -> Fitter:
         """What fits these graphs to the data, with missing values treated as in learning."""
         from multibn.learners.completion import completed
         from multibn.networks.fitting import Fitter
 
-        return Fitter(completed(data, seed, Watch()), self.graphs, self.sharing, ess, self.moved)
+        rows = completed(data, seed, Watch())
+        return Fitter(rows, self.graphs, self.sharing, ess, self.moved, self.strength)

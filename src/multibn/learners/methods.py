@@ -34,6 +34,7 @@ class Method:
         options: Those that it uses, beside the ones that every method does.
         pools: Whether it takes several contexts' rows for one sample.
         ignores_targets, needs_targets: How it stands towards interventions.
+        infers_ess: Whether it takes the strength of the parameters' prior from the data.
         uses_rows: Whether it models single rows, and not only the contexts' means.
     """
 
@@ -43,6 +44,7 @@ class Method:
     pools: bool = False
     ignores_targets: bool = False
     needs_targets: bool = False
+    infers_ess: bool = False
     uses_rows: bool = True
 
     @property
@@ -51,6 +53,8 @@ class Method:
 
     def uses(self, option: str, data: Dataset) -> bool:
         if option == "penalty" and data.is_discrete:
+            return False
+        if option == "ess" and self.infers_ess:
             return False
         return option in self.options or option in _FOR_ALL
 
@@ -102,6 +106,13 @@ METHODS = {
         _related("global", "pooled", _FOR_SCORES, pools=True),
         _related("multitask", "multitask", _FOR_SMOOTHING),
         _related("smooth", "smooth", _FOR_SMOOTHING),
+        Method(
+            "posterior",
+            _lazy("posterior", "posterior"),
+            {"max_parents", "sharing", "folds", "sweeps"},
+            ignores_targets=True,
+            infers_ess=True,
+        ),
         Method(
             "order-search",
             _lazy("order_search", "order_search"),

@@ -33,8 +33,9 @@ _WHOLE = {
     "max_conditioning": (0, _HUGE),
     "max_parents": (0, _HUGE),
     "restarts": (1, 100_000),
+    "sweeps": (10, 1_000_000),
 }
-_OPTIONAL = ("max_conditioning", "max_parents", "restarts")
+_OPTIONAL = ("max_conditioning", "max_parents", "restarts", "sweeps")
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Options:
     sharing: float | str = "cv"
     smoothing_grid: Sequence[float] = (0, 0.03, 0.1, 0.2, 0.35, 0.6, 1)
     folds: int = 3
+    sweeps: int | None = None
     # Background knowledge, as (from, to). Forbid both directions to forbid an adjacency.
     require: Sequence[Arc] = ()
     forbid: Sequence[Arc] = ()
@@ -120,7 +122,7 @@ KEYWORDS = tuple(
     option.name for option in fields(Options) if option.name not in ("guarded", "extra")
 )
 
-UNRESERVED = ("penalty", "restarts", "find_targets", "reference", "tiers", "orient")
+UNRESERVED = ("penalty", "restarts", "sweeps", "find_targets", "reference", "tiers", "orient")
 """Someone else's learner may mean something else by these, and gets them unchecked."""
 
 

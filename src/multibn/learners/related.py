@@ -51,7 +51,7 @@ def pooled(data: Dataset, options: Options, watch: Watch) -> Learned:
     score = new_score(options.score, data, [[(0, data.offsets[-1])]], settings)
     dags = search_as_team(score, parts, 0, knowledge, options.threads, watch)
     diagnostics = {"score": dag_score(score, 0, dags[0])}
-    return Learned(_essential(data, dags, knowledge, shared=True), diagnostics=diagnostics)
+    return Learned(essential_graphs(data, dags, knowledge, shared=True), diagnostics=diagnostics)
 
 
 def _check_links(count: int) -> None:
@@ -100,10 +100,10 @@ def _smoothed(data: Dataset, links: Sequence[Link], options: Options, watch: Wat
     if links:
         largest = max(parts, key=lambda part: len(part.contexts))
         diagnostics |= {"smoothing": smoothing, "sharing": decay, "moves": largest.moves}
-    return Learned(_essential(data, dags, knowledge, shared=False), decay, diagnostics)
+    return Learned(essential_graphs(data, dags, knowledge, shared=False), decay, diagnostics)
 
 
-def _essential(data: Dataset, dags: Bools, knowledge: Knowledge, *, shared: bool) -> Graphs:
+def essential_graphs(data: Dataset, dags: Bools, knowledge: Knowledge, *, shared: bool) -> Graphs:
     known, distinct = knowledge.known, {dag.tobytes(): dag for dag in dags}
     graphs = {
         key: Graph.of(data.schema, essential_graph(dag, known=known), dag)

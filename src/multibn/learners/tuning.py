@@ -1,6 +1,7 @@
 """Cross-validation on contiguous blocks of each context's rows, so that time series don't leak."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -54,12 +55,7 @@ def cross_validate(
     weights = borrowing_weights(data, decays)
 
     def validate(fold: int) -> Floats:
-        held = data.units.fold(fold, options.folds)
-        rows = (
-            new_fold(data, held, weights, options.ess)
-            if data.is_discrete
-            else MomentFold(data, held, weights)
-        )
+        rows = _held_out(data, fold, weights, options)
         score, totals, previous = context_score(data, options, fold), [], None
         for smoothing in smoothings:
             dags = search(score, smoothing)
@@ -70,6 +66,23 @@ def cross_validate(
 
     folds = in_threads(validate, range(options.folds), options.threads)
     return np.sum(list(watch.counted(folds, "cross-validation folds", options.folds)), axis=0)
+
+
+def best_decay(data: Dataset, dags: Bools, options: Options, watch: Watch) -> float:
+    """The decay at which these DAGs' parameters best predict held-out rows."""
+    if len(decays := decays_to_try(data, options)) == 1:
+        return decays[0]
+    weights = borrowing_weights(data, decays)
+    folds = (_held_out(data, fold, weights, options) for fold in range(options.folds))
+    totals = np.sum([rows.log_likelihoods(dags, watch.pulse()) for rows in folds], axis=0)
+    return decays[best_setting(totals[None])[1]]
+
+
+def _held_out(data: Dataset, fold: int, weights: Floats, options: Options) -> Any:
+    held = data.units.fold(fold, options.folds)
+    if data.is_discrete:
+        return new_fold(data, held, weights, options.ess)
+    return MomentFold(data, held, weights)
 
 
 def best_setting(likelihoods: Floats) -> tuple[int, int]:

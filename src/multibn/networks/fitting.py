@@ -1,7 +1,7 @@
 """Fitting every context's mechanisms to learned graphs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -29,6 +29,7 @@ class Fitter:
         graphs: The learned ones. If they are shared, so are the mechanisms, except at targets.
         sharing: Otherwise, the decay at which a context borrows rows from its neighbours.
         moved: `[k, v]` says that variable v was found to be a target in context k.
+        strength: If given, parameters are shrunk by a prior of this many rows, in place of `ess`.
     """
 
     data: Dataset
@@ -36,6 +37,7 @@ class Fitter:
     sharing: float = 0.0
     ess: float = 1.0
     moved: Bools | None = None
+    strength: float | None = None
     _fitted: dict[tuple, Mechanism] = field(default_factory=dict, init=False)
 
     def networks(self) -> dict[str, Network]:
@@ -44,7 +46,7 @@ class Fitter:
             usual = self.network(SHARED, self.graphs[0])
             contexts = enumerate(self.data.contexts)
             return {name: self._with_targets(usual, k) for k, name in contexts} | {SHARED: usual}
-        if self.sharing and len(self.graphs) > MOST_FITTED_APART:
+        if self.sharing and not self.strength and len(self.graphs) > MOST_FITTED_APART:
             return self._fit_together()
         return {name: self.network(name, graph) for name, graph in self.graphs.items()}
 
@@ -89,10 +91,12 @@ class Fitter:
         name, variable = self.data.contexts[context], self.data.variables[child]
         return self.data.targets[name].get(variable), self.data.soft_targets[name].get(variable)
 
-    def _fit(self, child: int, parents: Iterable[int], weights: Floats) -> Mechanism:
-        family = Family.of(self.data.schema, child, parents)
-        if (key := (family, hash(weights.tobytes()))) not in self._fitted:
-            self._fitted[key] = mechanism_for(family).fit(self.data, family, weights, self.ess)
+    def _fit(self, child: int, parents: Sequence[int], weights: Floats) -> Mechanism:
+        if (key := (child, *parents, hash(weights.tobytes()))) not in self._fitted:
+            family = Family.of(self.data.schema, child, parents)
+            kind = mechanism_for(family)
+            fit, prior = (kind.fit_shrunk, self.strength) if self.strength else (kind.fit, self.ess)
+            self._fitted[key] = fit(self.data, family, weights, prior)
         return self._fitted[key]
 
     def _fit_together(self) -> dict[str, Network]:

@@ -67,6 +67,11 @@ class Mechanism(ABC):
         """Fit once for each row of weights. A subclass may do it in one pass over the data."""
         return [cls.fit(data, family, row, ess) for row in weights]
 
+    @classmethod
+    def fit_shrunk(cls, data: Dataset, family: Family, weights: Floats, strength: float) -> Self:
+        """Fit under a prior of `strength` rows, which a table has for each of its rows."""
+        return cls.fit(data, family, weights, strength * math.prod(map(float, family.shape)))
+
     def stored(self) -> dict[str, Any]:
         """The parameters as JSON values."""
         names = [field.name for field in fields(self) if field.name not in ("parents", "shape")]

@@ -17,7 +17,7 @@ from multibn.arrays import Cells, Floats, Ints
 from multibn.data.dataset import Dataset
 from multibn.networks.edge_design import EdgeDesign
 from multibn.networks.mechanism import Family, GaussianNoise, Groups, Mechanism, weighted_rows
-from multibn.stats.gaussian.design import Design, design_of, regress
+from multibn.stats.gaussian.design import Design, design_of, regress, within_variances
 
 _MOST_STEPS = 200
 
@@ -82,11 +82,19 @@ class LinearGaussian(_Regression, GaussianNoise):
 
     @classmethod
     def fit(cls, data: Dataset, family: Family, weights: Floats, ess: float) -> Self:
-        design, (rows, by_row) = design_of(data), weighted_rows(data, weights)
-        columns = design.columns([*family.parents, family.child])
-        table = design.table[columns][:, rows]
-        moments = (table * by_row) @ table.T + design.hidden_among(columns, data.offsets, weights)
-        return cls._from_moments(family, design, columns, moments)
+        return cls._from_moments(family, *_moments(data, family, weights))
+
+    @classmethod
+    def fit_shrunk(cls, data: Dataset, family: Family, weights: Floats, strength: float) -> Self:
+        """BGe's posterior mean, with the variance of its predictions."""
+        design, columns, moments = _moments(data, family, weights)
+        rows, given = moments[0, 0], len(columns) - 2
+        moments += np.diag([1e-9, *strength * within_variances(data, columns[1:])])
+        coefficients = np.linalg.solve(moments[:-1, :-1], moments[:-1, -1:]).astype(float)
+        squares = moments[-1, -1] - moments[-1, :-1] @ coefficients
+        uncertainty = 1 + 1 / max(rows, 1) + given / (rows + strength + 1)
+        variance = squares / (strength + given + max(rows - 1, 0)) * uncertainty
+        return cls._in_units(family, design, columns, coefficients, variance)
 
     @classmethod
     def fit_each(cls, data: Dataset, family: Family, weights: Floats, ess: float) -> Sequence[Self]:
@@ -100,7 +108,12 @@ class LinearGaussian(_Regression, GaussianNoise):
 
     @classmethod
     def _from_moments(cls, family: Family, design: Design, columns: Ints, moments: Floats) -> Self:
-        coefficients, variance = regress(moments, 1)
+        return cls._in_units(family, design, columns, *regress(moments, 1))
+
+    @classmethod
+    def _in_units(
+        cls, family: Family, design: Design, columns: Ints, coefficients: Floats, variance: Floats
+    ) -> Self:
         unit, centre = design.units[columns[-1]], design.centres[columns[-1]]
         intercept, slopes = design.in_units(unit * coefficients.T, columns[:-1])
         deviation = float(unit * variance.item() ** 0.5)
@@ -167,6 +180,15 @@ class Logistic(_Regression):
     def sample(self, rows: Cells, rng: np.random.Generator) -> Cells:
         logs = self.log_probabilities(rows)
         return (logs + rng.gumbel(size=logs.shape)).argmax(axis=0).astype(np.uint8)
+
+
+def _moments(data: Dataset, family: Family, weights: Floats) -> tuple[Design, Ints, Floats]:
+    """The design, the family's columns in it with the child's last, and their weighted moments."""
+    design, (rows, by_row) = design_of(data), weighted_rows(data, weights)
+    columns = design.columns([*family.parents, family.child])
+    table = design.table[columns][:, rows]
+    hidden = design.hidden_among(columns, data.offsets, weights)
+    return design, columns, (table * by_row) @ table.T + hidden
 
 
 def finite(stored: Any, shape: tuple[int, ...]) -> Floats:

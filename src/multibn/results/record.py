@@ -12,6 +12,7 @@ from multibn.data.units import Units
 from multibn.errors import InputError
 from multibn.graphs.graph import Graphs
 from multibn.learners.learned import Learned
+from multibn.networks.average import Average
 from multibn.networks.fitting import Fitter
 from multibn.networks.network import Network
 
@@ -76,6 +77,12 @@ class Record:
     def networks(self) -> dict[str, Network]:
         """A network for each context, and for "all" if the graph is shared."""
         return self.learned.networks or self.fitter.networks()
+
+    def distribution(self, context: str) -> Average:
+        """What gives a context's likelihoods and predictions."""
+        if self.learned.strength:
+            return self.learned.average(self.fitter, context)
+        return Average([self.networks[context]])
 
     @cached_property
     def units(self) -> Units:

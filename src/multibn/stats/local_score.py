@@ -92,7 +92,11 @@ def new_score(
     score = find(SCORES, "--score", name, data.is_discrete)(data, sources, settings)
     if settings.guarded and data.is_discrete and name in (None, "bdeu"):
         score = resolve_name(WITHOUT_CONSTANTS)(score, data, sources)
-    rows = data.offsets[-1] if settings.shared else data.sizes.max()
+    return surcharged(score, data, data.offsets[-1] if settings.shared else data.sizes.max())
+
+
+def surcharged(score: Any, data: Dataset, rows: int) -> Any:
+    """A score of counts, corrected for autocorrelation. Scores of moments correct themselves."""
     if not data.is_discrete or (inflation := data.units.pair_inflation(rows)) is None:
         return score
     price = float(np.log(rows)) / 2

@@ -21,7 +21,7 @@ def holdout_measures(
     `accuracy` is the percentage of those rows that are likelier under this context's network than
     under that of any other context with training rows. It is NaN for a shared graph.
     """
-    networks = learned.fitter(train, options.seed, options.ess).networks()
+    networks = learned.distributions(train, options.seed, options.ess)
     candidates = np.flatnonzero(train.sizes)
     for context in np.flatnonzero(test.sizes).tolist():
         name, rows = train.contexts[context], test.block(context)

@@ -142,6 +142,7 @@ def _read_learned(document: Document, schema: Schema, training: Training) -> Lea
         diagnostics=dict(document["diagnostics"]),
         confidence=confidence,
         resamples=resamples and [_unpacked(text, "<i8") for text in resamples],
+        strength=document["strength"],
         moved=_read_moved(document["found_targets"], schema),
         networks=read_networks(document, schema),
         resampled_networks=[

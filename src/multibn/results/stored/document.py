@@ -56,7 +56,12 @@ def _name_mechanisms(document: Document) -> Document:
                 stored["mechanism"] = "table"
             else:
                 stored["mechanism"] = "logistic"
-    return document | {"feedback": False, "summaries": None, "resampled_parameters": []}
+    return document | {
+        "feedback": False,
+        "strength": None,
+        "summaries": None,
+        "resampled_parameters": [],
+    }
 
 
 def _name_options(document: Document) -> Document:

@@ -52,6 +52,7 @@ def stored_text(record: Record, exports: Document) -> str:
         "shared": bool(learned.graphs.shared),
         "feedback": learned.graphs.feedback,
         "sharing": float(learned.sharing),
+        "strength": learned.strength,
         "graphs": _stored_graphs(record),
         "confidence": _stored_confidence(record),
         "parameters": stored_parameters(record),

@@ -34,6 +34,7 @@ class _Tuned(TypedDict):
 class _Diagnostics(TypedDict, total=False):
     smoothing: float
     sharing: float
+    persistence: float
     tuning: list[_Tuned]
     pools: list[list[str]]
     conflicting_colliders: list[tuple[str, str]]
@@ -84,6 +85,7 @@ class _Document(TypedDict):
     metagraph: list[tuple[str, str, float]] | _PackedLinks
     shared: bool
     feedback: bool
+    strength: float | None
     sharing: float
     graphs: dict[str, dict[str, Any]]
     confidence: dict[str, list[Any]] | None
@@ -157,6 +159,7 @@ def check_record(record: Record) -> None:
     targets = {*chain(*training.targets.values(), *training.soft_targets.values())}
     require(targets <= {*record.schema.variables}, "a target is no variable")
     require(0 <= learned.sharing <= 1, "sharing must be from 0 to 1")
+    require(learned.strength is None or 0 < learned.strength <= 1e6, "strength is out of range")
     (ones, others), weights = training.links.ends, training.links.weights
     linked = (ones != others).all() and (weights > 0).all()
     require(linked, "a link of the metagraph must join two contexts, with a positive weight")

@@ -60,11 +60,11 @@ class BDeu(NamedTuple):
         return 0.0
 
     def fork(self) -> "BDeu":
-        return _new_terms(self.ess, self.terms.shape[1])
+        return new_terms(self.ess, self.terms.shape[1])
 
 
 def new_bdeu(data: Dataset, sources: Sequence[Source], settings: Settings) -> SetScore:
-    return new_set_score(data, sources, _new_terms(settings.ess, remembered_counts(data)))
+    return new_set_score(data, sources, new_terms(settings.ess, remembered_counts(data)))
 
 
 def remembered_counts(data: Dataset) -> int:
@@ -72,6 +72,6 @@ def remembered_counts(data: Dataset) -> int:
     return min(max(int(data.offsets[-1]) // 4, STIRLING_FROM), _MOST_REMEMBERED)
 
 
-def _new_terms(ess: float, counts: int) -> BDeu:
+def new_terms(ess: float, counts: int) -> BDeu:
     terms = np.empty((SLOTS, counts), dtype=np.int64)
     return BDeu(float(ess), np.zeros(SLOTS), np.zeros(SLOTS), terms)

@@ -80,15 +80,25 @@ class SetScore(NamedTuple):
     def add_scores(self, source: int, family: Ints, others: Ints, out: Floats) -> None:
         if not self.counter.sizes[source]:
             return
-        both, parents, child = self.values[0], self.values[1], family[-1]
-        for x in others:  # The family's table may be counted for only some, or not at all.
-            self.counter.margin.holds[x] = False
         for margin in range(2):
-            columns, values = family[: len(family) - margin], self.values[margin]
-            _extend(self, source, columns, others, PARENTS if margin else FAMILY, values)
-            if len(columns):
-                _extend(self, source, columns[:-1], columns[-1:], ALONE, values)
-            values[child] = values[columns[-1]] if len(columns) else _of_no_variables(self, source)
+            self.sum_terms(source, family, others, margin)
+        self.add_differences(family[-1], others, out)
+
+    @inline
+    def sum_terms(self, source: int, family: Ints, others: Ints, margin: int) -> None:
+        """Set `values[0]` to L of each family, or after that `values[1]` to L of its parents."""
+        if not margin:
+            for x in others:  # The family's table may be counted for only some, or not at all.
+                self.counter.margin.holds[x] = False
+        columns, values = family[: len(family) - margin], self.values[margin]
+        _extend(self, source, columns, others, PARENTS if margin else FAMILY, values)
+        if len(columns):
+            _extend(self, source, columns[:-1], columns[-1:], ALONE, values)
+        values[family[-1]] = values[columns[-1]] if len(columns) else _of_no_variables(self, source)
+
+    @inline
+    def add_differences(self, child: int, others: Ints, out: Floats) -> None:
+        both, parents = self.values[0], self.values[1]
         out[child] += both[child] - parents[child]
         for x in others:
             out[x] += both[x] - parents[x]

@@ -101,6 +101,16 @@ def inflation_of(data: Dataset, rows: float) -> Floats:
     return np.prod(known, axis=0) if known else np.empty((0, 0))
 
 
+def within_variances(data: Dataset, columns: Ints) -> Floats:
+    """These columns' variances about each context's mean, with one more row at variance 1."""
+    design, filled = design_of(data), data.sizes > 0
+    table = design.table[columns]
+    between = np.add.reduceat(table, data.offsets[:-1][filled], axis=1) ** 2 / data.sizes[filled]
+    hidden = design.hidden[:, columns, columns].sum(axis=0) if len(design.hidden) else 0
+    squares = (table**2).sum(axis=1) + hidden - between.sum(axis=1)
+    return (squares + 1) / (table.shape[1] - filled.sum() + 1)
+
+
 def _build(data: Dataset) -> Design:
     first = np.cumsum([1, *np.maximum(data.cardinalities - 1, 1)])
     if first[-1] > MAX_COLUMNS:

@@ -1,0 +1,1 @@
+"""Sampling the graphs of related contexts from their posterior."""
