@@ -39,6 +39,13 @@ DIAGNOSTICS = (
     Diagnostic("context label", READ, "variables.context_labels", _IGNORE),
     Diagnostic("counter", READ, "variables.counters", _IGNORE),
     Diagnostic("identifier", READ, "variables.identifiers", _IGNORE),
+    Diagnostic(
+        "unequal depth",
+        READ,
+        "depth.unequal_depths",
+        "pass {depth=sum}, or name the column of each row's total with {depth=}",
+    ),
+    Diagnostic("short sum", READ, "depth.short_sum", "name a column of totals with {depth=}"),
     Diagnostic("skewed measurement", READ, "variables.skewed", _TRANSFORM),
     Diagnostic(
         "spike",

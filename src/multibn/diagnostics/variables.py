@@ -111,6 +111,8 @@ def _is_counter(values: Values) -> bool:
 def _shapes(training: Training) -> dict[str, list[str]]:
     """The measurements that are an "identifier", or else have a "spike", or else are "skewed"."""
     data, found = training.data, defaultdict(list)
+    if data.schema.depth:  # The scores expect counts to be skewed, and often 0.
+        return found
     for variable in np.flatnonzero(data.cardinalities == 0).tolist():
         name, values = data.variables[variable], data.undisturbed(variable)
         values = values[~np.isnan(values)]

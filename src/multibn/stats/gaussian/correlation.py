@@ -16,7 +16,7 @@ import numpy as np
 from multibn.arrays import Bools, Floats, Ints
 from multibn.data.dataset import Dataset
 from multibn.jit import inline, inner
-from multibn.stats.gaussian.design import design_of, inflation_of
+from multibn.stats.gaussian.design import inflation_of, scored_design
 from multibn.stats.gaussian.factor import RIDGE, Factor, new_factor
 from multibn.stats.gaussian.moments import new_moments
 from multibn.stats.independence import DF, P_VALUE, STATISTIC, holm
@@ -92,7 +92,7 @@ class CorrelationTest(NamedTuple):
 
 
 def new_correlation_test(data: Dataset, pools: Pools, df: str) -> CorrelationTest:
-    design = design_of(data)
+    design = scored_design(data)
     moments = new_moments(design, [source_of(data, pool) for pool in pools])
     return CorrelationTest(
         new_factor(moments),

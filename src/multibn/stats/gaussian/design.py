@@ -1,7 +1,7 @@
 """The design matrix: a table as standardised numeric columns, and the moments of those."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
 from weakref import WeakKeyDictionary
@@ -23,6 +23,7 @@ FEWEST_DEGREES = 3
 
 _RIDGE = 1e-12
 _DESIGNS: "WeakKeyDictionary[Dataset, Design]" = WeakKeyDictionary()
+_LATENT_DESIGNS: "WeakKeyDictionary[Dataset, Design]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -94,9 +95,21 @@ def design_of(data: Dataset) -> Design:
     return _DESIGNS[data]
 
 
+def scored_design(data: Dataset) -> Design:
+    """The design that graphs are judged on. For counts it is that of their log rates."""
+    if data.size_factors is None:
+        return design_of(data)
+    if data not in _LATENT_DESIGNS:
+        from multibn.stats.gaussian.counts import latent_of
+
+        latent, inflation = latent_of(data)
+        _LATENT_DESIGNS[data] = replace(_build(latent), inflation=inflation)
+    return _LATENT_DESIGNS[data]
+
+
 def inflation_of(data: Dataset, rows: float) -> Floats:
-    """Each pair's inflation by missing values and autocorrelation, or a (0, 0) array if none."""
-    factors = design_of(data).inflation, data.units.pair_inflation(rows)
+    """Each pair's inflation by missing values, counting noise and autocorrelation, or (0, 0)."""
+    factors = scored_design(data).inflation, data.units.pair_inflation(rows)
     known = [factor for factor in factors if factor is not None]
     return np.prod(known, axis=0) if known else np.empty((0, 0))
 

@@ -17,7 +17,7 @@ import numpy as np
 from multibn.arrays import Floats, Ints
 from multibn.data.dataset import Dataset
 from multibn.jit import inline, inner
-from multibn.stats.gaussian.design import design_of, inflation_of
+from multibn.stats.gaussian.design import inflation_of, scored_design
 from multibn.stats.gaussian.factor import Factor, new_factor
 from multibn.stats.gaussian.moments import new_moments
 from multibn.stats.local_score import Settings, remove_each
@@ -143,7 +143,7 @@ def _slopes(rows: int, given: int, width: int) -> float:
 
 
 def new_gaussian_bic(data: Dataset, sources: Sequence[Source], settings: Settings) -> GaussianBic:
-    design = design_of(data)
+    design = scored_design(data)
     moments = new_moments(design, sources)
     described = np.full(len(moments.sizes), data.offsets[-1]) if settings.shared else moments.sizes
     penalty = settings.penalty if settings.penalty is not None else 2 if settings.shared else 1
