@@ -62,7 +62,7 @@ def _compare(record: Record, contexts: list[int]) -> Iterator[tuple]:
             continue
         # The edges were chosen on these rows. One that the two contexts together do not clearly
         # show may have been chosen for a chance difference, from among all pairs.
-        is_clear = design.test_presence(units) <= LEVEL / possible
+        is_clear = design.test_presence(units.inside) <= LEVEL / possible
         multiplicity = 1 if is_clear else max(1, 2 * possible / len(distinct))
         # A change elsewhere alters an edge that is read backwards, or with the wrong other
         # parents. So an edge has changed only if it differs under every such reading too.

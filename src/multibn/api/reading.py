@@ -58,6 +58,7 @@ def read(
     depth: str | None = None,
     covariates: Names = None,
     top: int | None = None,
+    units: Names = None,
 ) -> Dataset:
     """Read tables of observations, a row each, into variables and contexts.
 
@@ -112,6 +113,8 @@ def read(
             of counts. Every variable is then continuous, and `transform` defaults to "log1p".
         covariates: Columns of numbers or labels to adjust every variable for.
         top: Keep the measured targets, and this many other variables that vary most.
+        units: Columns that name the replicate in which rows are nested, such as a donor or guide,
+            or "file". Every test then counts units. One that is in several contexts is paired.
 
     >>> import pandas as pd
     >>> cells = pd.DataFrame({"ko": ["", "", "A", "A"], "A": [0, 1, 0, 0], "B": [0, 1, 1, 0]})

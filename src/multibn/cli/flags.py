@@ -68,6 +68,7 @@ READING = [
     _reading("--counts", "COLUMN", "How many observations each row stands for."),
     _reading("--depth", "COLUMN|sum", "The variables are counts, and this is each row's total."),
     _repeated("--covariates", "COLUMN", "Adjust every variable for this column."),
+    _repeated("--units", "COLUMN", "The replicate in which rows are nested, such as a donor."),
     _reading("--top", "N", "Keep the targets, and the N other variables that vary most.", type=int),
     _reading("--transform", "none|log|log1p|asinh|rank", "The scale of the measurements."),
     _reading("--incomplete", "auto|use|drop", "What to do with rows that have missing values."),

@@ -28,6 +28,19 @@ def is_constant(values: Floats) -> bool:
     return bool(high - low <= 1e-15 * max(abs(low), abs(high)))
 
 
+def columns_of(values: Cells, cardinalities: Ints) -> Floats:
+    """A measurement as it is, and a discrete variable as an indicator of each state."""
+    if not cardinalities.any():
+        return values.astype(float)
+    widths = np.maximum(cardinalities, 1)
+    columns = np.repeat(np.where(gaps_in(values), np.nan, values), widths, axis=0).astype(float)
+    is_state = np.repeat(cardinalities > 0, widths)
+    codes = (np.arange(len(columns)) - np.repeat(widths.cumsum() - widths, widths))[is_state]
+    states = columns[is_state]
+    columns[is_state] = np.where(np.isnan(states), np.nan, states == codes[:, None])
+    return columns
+
+
 def centred(values: Cells, starts: Ints) -> Floats:
     """Subtract the mean within each run of columns. Missing values and constant runs become 0."""
     seen, lengths = ~gaps_in(values), np.diff(starts, append=values.shape[1])

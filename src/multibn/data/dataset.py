@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Codes, Floats, Ints
-from multibn.data.cells import GAP, frame_of, gaps_in, is_constant  # noqa: F401
+from multibn.data.cells import GAP, centred, frame_of, gaps_in, is_constant  # noqa: F401
 from multibn.data.links import Link
+from multibn.data.replicates import Replicates
 from multibn.data.schema import Schema
 from multibn.data.units import Units
 from multibn.errors import InputError
@@ -21,7 +22,12 @@ if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
 
-PER_ROW = {"timing": ("<i8", (2,)), "size_factors": ("<f8", ()), "covariates": ("<f8", (-1,))}
+PER_ROW = {
+    "timing": ("<i8", (2,)),
+    "size_factors": ("<f8", ()),
+    "covariates": ("<f8", (-1,)),
+    "replicates": ("<i8", ()),
+}
 """The fields whose last axis runs along the rows, each with its stored type and other axes."""
 
 
@@ -64,6 +70,8 @@ class Dataset:
     size_factors: Floats | None = None
     # (covariates, rows): numbers, or positions among the levels. Their fit is out of the values.
     covariates: Floats | None = None
+    # Each row's position in the schema's `unit_names`. These ascend within a context.
+    replicates: Ints | None = None
 
     @classmethod
     def from_blocks(
@@ -191,7 +199,23 @@ class Dataset:
     @cached_property
     def units(self) -> Units:
         """Which rows are independent of which."""
-        return Units(self.schema, self.values, self.offsets, self.timing)
+        layout = self.schema, self.values, self.offsets, self.timing
+        if self.replicates is None:
+            return Units(*layout)
+        return Replicates(*layout, numbers=self.replicates)
+
+    def within_units(self) -> Dataset:
+        """The rows in which to look for edges. Contexts keep their means, and the measurements
+        lose most of their replicates' levels, which would join them by chance."""
+        return self if self.replicates is None or self.is_discrete else self._within_units
+
+    @cached_property
+    def _within_units(self) -> Dataset:
+        values, starts = self.values.copy(), np.unique(self.offsets)[:-1]
+        for variable in np.flatnonzero(self.cardinalities == 0):
+            deviations = centred(values[[variable]], starts).T
+            values[variable] += (self.units.whitened(deviations) - deviations)[:, 0]
+        return replace(self, values=values)
 
     def present(self) -> Dataset:
         """Without the variables that are others' earlier values."""

@@ -82,6 +82,7 @@ class Schema:
         covariates: The columns that were adjusted for, each with its levels unless it is a number.
         covariate_means: The mean of each of their features, at which the adjustment is 0.
         covariate_slopes: Each measurement's slopes on those features.
+        unit_columns, unit_names: The columns that name the replicates, and the replicates.
     """
 
     variables: list[str]
@@ -116,6 +117,8 @@ class Schema:
     covariates: dict[str, list[str]] = field(default_factory=dict)
     covariate_means: list[float] = field(default_factory=list)
     covariate_slopes: dict[str, list[float]] = field(default_factory=dict)
+    unit_columns: list[str] = field(default_factory=list)
+    unit_names: list[str] = field(default_factory=list)
 
     @cached_property
     def positions(self) -> dict[str, int]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from multibn.arrays import Bools, Cells, Floats, Ints
-from multibn.data.cells import gaps_in
+from multibn.arrays import Bools, Floats, Ints
+from multibn.data.cells import columns_of
 from multibn.data.dataset import Dataset
+from multibn.data.replicates import moderated
 from multibn.data.schema import Schema
 from multibn.data.units import Units
 
@@ -49,8 +49,7 @@ class Summaries:
 
     Attributes:
         means, variances: (contexts, columns). A state's mean is its share of the rows.
-        sizes: The number of independent rows that would give each mean its precision.
-        df: The degrees of freedom of that precision.
+        sizes, df, runs, deviations: How precise the means are, as in `Means`.
         targets: `[k, v]` says that context k has variable v as a declared target.
         treatments: The variables that mark a treatment with unknown targets.
         batches: A number for each context. Only contexts of one batch are compared.
@@ -62,6 +61,8 @@ class Summaries:
     variances: Floats
     sizes: Floats
     df: Floats
+    runs: Ints
+    deviations: Floats
     targets: Bools
     treatments: Ints
     batches: Ints
@@ -69,19 +70,11 @@ class Summaries:
 
     @classmethod
     def of(cls, data: Dataset, units: Units, reference: str | None) -> Summaries:
-        """In one pass over the rows, a context at a time."""
-        arrays = np.zeros((4, len(data.contexts), column_starts(data.schema)[-1]))
-        for context, (start, stop) in enumerate(pairwise(data.offsets)):
-            if start < stop:
-                columns = _columns(data.schema, data.block(context))
-                arrays[:, context] = _describe(columns, units, slice(start, stop))
+        means = units.means(lambda rows: columns_of(data.values[:, rows], data.cardinalities))
         treatments = np.array([*map(data.variable_index, data.indicators)], dtype=np.int64)
         batches = _batches(data)
-        means, variances, sizes, df = arrays
         baselines = _baselines(data, batches, reference)
-        return cls(
-            data.schema, means, variances, sizes, df, data.declared, treatments, batches, baselines
-        )
+        return cls(data.schema, *means, data.declared, treatments, batches, baselines)
 
     @cached_property
     def starts(self) -> Ints:
@@ -123,7 +116,28 @@ class Summaries:
         df = np.minimum(np.nan_to_num(df, nan=np.inf), self.df[contexts] + base_df)
         df[(self.df[contexts] <= 0) | (base_df <= 0)] = np.nan
         values = np.where((size > 0) & (base_size > 0), self.means[contexts] - base_mean, np.nan)
+        if self.runs.size:
+            paired, paired_df = self._paired(baselines, contexts)
+            is_paired = (paired_df > 0) & (paired > 0)
+            variances[is_paired], df[is_paired] = paired[is_paired], paired_df[is_paired]
         return Differences(values, variances, df)
+
+    def _paired(self, baselines: Ints, contexts: Ints) -> tuple[Floats, Floats]:
+        """The variances of differences between contexts that share units, and elsewhere no df."""
+        variances, df = np.zeros((2, len(contexts), self.means.shape[1]))
+        for at, pair in enumerate(zip(baselines, contexts, strict=True)):
+            before, after = (np.flatnonzero(self.runs[0] == context) for context in pair)
+            _, ones, others = np.intersect1d(
+                self.runs[1, before], self.runs[1, after], return_indices=True
+            )
+            if len(ones) > 1:
+                here, there = self.deviations[after], self.deviations[before]
+                variances[at] = (here**2).sum(axis=0) + (there**2).sum(axis=0)
+                variances[at] -= 2 * (here[others] * there[ones]).sum(axis=0)
+                df[at] = np.minimum(*(np.count_nonzero(side, axis=0) for side in (here, there))) - 1
+        df = df.clip(0)
+        variances, moderated_df = moderated(variances, df, self.pooled_variances / (df + 1))
+        return variances, moderated_df * (df > 0)
 
     @cached_property
     def centres(self) -> tuple[Floats, Floats]:
@@ -157,32 +171,6 @@ class Summaries:
             )
             size = np.where(total > 0, total, size)
         return centre, size
-
-
-def _columns(schema: Schema, block: Cells) -> Floats:
-    """A measurement as it is, and a discrete variable as an indicator of each state."""
-    if not schema.states:
-        return block.astype(float)
-    widths = np.maximum(schema.cardinalities, 1)
-    columns = np.repeat(np.where(gaps_in(block), np.nan, block), widths, axis=0).astype(float)
-    is_state = np.repeat(schema.cardinalities > 0, widths)
-    codes = (np.arange(len(columns)) - np.repeat(column_starts(schema)[:-1], widths))[is_state]
-    states = columns[is_state]
-    columns[is_state] = np.where(np.isnan(states), np.nan, states == codes[:, None])
-    return columns
-
-
-def _describe(columns: Floats, units: Units, rows: slice) -> tuple[Floats, Floats, Floats, Floats]:
-    """The mean, variance, effective size and degrees of freedom of each column of one context."""
-    missing = np.isnan(columns)
-    counts = columns.shape[1] - missing.sum(axis=1)
-    columns[missing] = 0
-    means = columns.sum(axis=1) / np.maximum(counts, 1)
-    columns -= means[:, None]
-    columns[missing] = 0
-    variances = np.vecdot(columns, columns) / np.maximum(counts - 1, 1)
-    variances[variances <= (1e-14 * means) ** 2] = 0
-    return means, variances, *units.effective_sizes(columns, counts, rows)
 
 
 def _batches(data: Dataset) -> Ints:

@@ -2,16 +2,16 @@
 
 Every fold, resample, effective sample size and robust variance comes from here. A unit is a group
 of rows that may depend on each other, and not on the rest: a single row, a block of a time series,
-or a whole series.
+a whole series, or a replicate. The subclass in replicates.py is for the last.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,6 +45,25 @@ def variance_inflation(lag_one: Any) -> Any:
     return (1 + lag_one) / (1 - lag_one)
 
 
+class Means(NamedTuple):
+    """Each context's mean of some columns, and how precise it is.
+
+    Attributes:
+        values, variances: (contexts, columns): the means, and the variances of the rows.
+        sizes: The number of independent rows that would give each mean its precision.
+        df: The degrees of freedom of that precision.
+        runs: (2, runs): a context and one of its units, for the contexts that share units.
+        deviations: (runs, columns): each one's part in the error of its context's mean.
+    """
+
+    values: Floats
+    variances: Floats
+    sizes: Floats
+    df: Floats
+    runs: Ints
+    deviations: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Units:
     """The units of a dataset's rows. Get it from `Dataset.units`, whose fields these are.
@@ -67,6 +86,11 @@ class Units:
         """Whether every row is taken to be independent of the others."""
         return self.timing is None and self.chosen_length == 1
 
+    @property
+    def inside(self) -> Units:
+        """The units that the rows would have if no replicates were named."""
+        return self
+
     @cached_property
     def block_length(self) -> int:
         """As chosen, or else four times the average variable's integrated autocorrelation time."""
@@ -76,7 +100,7 @@ class Units:
 
     @cached_property
     def labels(self) -> Ints:
-        """The number of each row's unit. The rows of a unit are consecutive."""
+        """The number of each row's unit. Within a context, the rows of a unit are consecutive."""
         starts = np.zeros(self.offsets[-1], dtype=bool)
         for start, stop in pairwise(self.offsets):
             if len(series := self._series_starts(start, stop)) >= FEWEST_SERIES:
@@ -154,6 +178,19 @@ class Units:
 
     # Effective sizes and robust variances
 
+    def whitened(self, columns: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        """(rows, columns): without what a replicate's level adds, beyond the noise of one row."""
+        return columns
+
+    @property
+    def mean_inflation(self) -> float:
+        """The factor by which replicates raise the variance of a typical context's mean."""
+        return 1.0
+
+    def design_effects(self, columns: Floats) -> Floats | float:
+        """The factor by which replicates raise the variance of each pair's correlation."""
+        return 1.0
+
     def pair_inflation(self, rows: float) -> Floats | None:
         """For each pair of variables, the factor by which time inflates a test of their edge.
 
@@ -167,13 +204,30 @@ class Units:
         bias = rows * SUBJECT_BIAS**2 if pools_series else 0
         return np.maximum(1 + 2 * lagged @ lagged.T, 1) + bias
 
-    def effective_sizes(
+    def means(self, columns_in: Callable[[slice], Floats]) -> Means:
+        """`columns_in` makes a new array of (columns, rows), with NaN for a missing value."""
+        width = len(columns_in(slice(0)))
+        arrays = np.zeros((4, len(self.offsets) - 1, width))
+        for context, (start, stop) in enumerate(pairwise(self.offsets)):
+            if start == stop:
+                continue
+            columns = columns_in(slice(start, stop))
+            missing = np.isnan(columns)
+            counts = columns.shape[1] - missing.sum(axis=1)
+            columns[missing] = 0
+            means = columns.sum(axis=1) / np.maximum(counts, 1)
+            columns -= means[:, None]
+            columns[missing] = 0
+            variances = np.vecdot(columns, columns) / np.maximum(counts - 1, 1)
+            variances[variances <= (1e-14 * means) ** 2] = 0
+            precision = self._effective_sizes(columns, counts, slice(start, stop))
+            arrays[:, context] = means, variances, *precision
+        return Means._make([*arrays, np.empty((2, 0), np.int64), np.empty((0, width))])
+
+    def _effective_sizes(
         self, deviations: Floats, counts: Ints, rows: slice
     ) -> tuple[Floats, Floats]:
-        """How many independent rows would give each mean its precision, and its degrees of freedom.
-
-        `deviations` are those of these rows from the means, and 0 where a value is missing.
-        """
+        """`deviations` are those of these rows from the means, and 0 where a value is missing."""
         if self.are_rows:
             return counts.astype(float), counts.astype(float) - 1
         sums = np.add.reduceat(

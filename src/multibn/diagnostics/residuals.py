@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr, ndtri, stdtr
 
 from multibn.arrays import Bools, Floats
 from multibn.data.cells import gaps_in
@@ -26,7 +26,7 @@ class Fit:
         seen: The cells that have a residual. A hard target has none in its context.
         errors, fitted: Residuals and fitted values, standardised, and 0 where they are not `seen`.
         persistence: The residuals' lag-1 autocorrelation, `lag_one`, clipped to [0, 0.99].
-        inflation: The factor by which that raises the variance of each pair's correlation.
+        inflation: How much that and replicates raise the variance of each pair's correlation.
     """
 
     def __init__(self, record: Record) -> None:
@@ -47,9 +47,11 @@ class Fit:
         self.errors = _standardised(errors, self.seen, None if record.graphs.shared else data)
         self.fitted = _standardised(fitted, self.seen, data)
         self.counts = np.maximum(self.seen.sum(axis=1, keepdims=True), 1)
-        self.lag_one = autocorrelation(self.errors, 1, data.units.consecutive)[:, None]
+        within = record.units.whitened(self.errors.T).T
+        self.lag_one = autocorrelation(within, 1, data.units.consecutive)[:, None]
         self.persistence = self.lag_one.clip(0, 0.99)
         self.inflation = variance_inflation(self.persistence * self.persistence.T)
+        self.inflation *= record.units.design_effects(self.errors)
 
 
 class Tests(NamedTuple):
@@ -104,7 +106,7 @@ def skew(fit: Fit) -> Tests | None:
 def serial_correlation(fit: Fit) -> Tests:
     """Autocorrelation is no fault where series or blocks were declared."""
     z = fit.lag_one * (fit.counts / 2) ** 0.5
-    return Tests(fit.modelled, fit.lag_one, z if fit.record.units.are_rows else 0 * z)
+    return Tests(fit.modelled, fit.lag_one, z if fit.record.units.inside.are_rows else 0 * z)
 
 
 def correlated_residuals(fit: Fit) -> Tests:
@@ -132,7 +134,7 @@ def context_differences(fit: Fit) -> Tests | None:
         return None
     errors, fitted, seen = fit.errors, fit.fitted, fit.seen
     spread = _standardised(abs(errors) * fit.measured[:, None], seen)
-    found = [_context_means(data, terms, seen) for terms in (errors, spread, errors * fitted)]
+    found = [_context_means(fit, terms) for terms in (errors, spread, errors * fitted)]
     sizes, z = (np.hstack(arrays) for arrays in zip(*found, strict=True))
     z /= variance_inflation(fit.persistence) ** 0.5
     against = np.array([*map(repr, data.contexts)] * len(found), object)
@@ -157,10 +159,17 @@ def _correlations(errors: Floats, others: Floats, inflation: Floats) -> tuple[Fl
     return sums / usual**0.5, sums / variance**0.5
 
 
-def _context_means(data: Dataset, terms: Floats, seen: Bools) -> tuple[Floats, Floats]:
-    """Each context's mean of standardised terms, and its z."""
+def _context_means(fit: Fit, terms: Floats) -> tuple[Floats, Floats]:
+    """Each context's mean of standardised terms, and its z. That is at most that of its units."""
+    data, seen, units = fit.data, fit.seen, fit.record.units
     spans = [slice(*span) for span in pairwise(data.offsets)]
     counts = np.transpose([np.maximum(seen[:, span].sum(axis=1), 1) for span in spans])
     sums = np.transpose([terms[:, span].sum(axis=1) for span in spans])
     squares = np.transpose([(terms[:, span] ** 2).sum(axis=1) for span in spans])
-    return sums / counts, sums / np.maximum(squares, counts) ** 0.5
+    z = sums / np.maximum(squares, counts) ** 0.5
+    if not units.are_rows:
+        means = units.means(lambda rows: np.where(seen[:, rows], terms[:, rows], np.nan))
+        t = abs(means.values) * (means.sizes / means.variances.clip(1e-300)) ** 0.5
+        bound = -ndtri(np.nan_to_num(stdtr(means.df, -t), nan=0.5)).T
+        z = z.clip(-bound, bound)
+    return sums / counts, z

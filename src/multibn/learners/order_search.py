@@ -47,6 +47,7 @@ def order_search(data: Dataset, options: Options, watch: Watch) -> Learned:
         ranked, moved = _search(sample, regimes, knowledge, starts, options, watch, label)
         starts = [found.dag for found in ranked[: math.ceil(len(ranked) / 4)]]
     best, dag = ranked[0]
+    moved = regimes.confirmed(dag, moved, watch)
     graph = essential_graph(dag, regimes.alike(moved), knowledge.known)
     diagnostics: dict[str, Any] = {"score": best, "score_name": name}
     return Learned(

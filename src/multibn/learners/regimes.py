@@ -1,19 +1,26 @@
 """Which contexts share a mechanism for each variable: as declared, and as the data show."""
 
 import math
+from functools import partial
 
 import numpy as np
 
-from multibn.arrays import Bools
+from multibn.arrays import Bools, Ints
 from multibn.data.dataset import Dataset
 from multibn.learners.options import Options
-from multibn.stats.local_score import LocalScore, Settings, new_score
+from multibn.networks.catalogue import mechanism_for
+from multibn.networks.gains import target_gain
+from multibn.networks.mechanism import Family, Mechanism
+from multibn.stats.local_score import LocalScore, Settings, family_score, new_score
 from multibn.stats.sources import regimes, source_of
 from multibn.stats.splitting import new_splitting, split
 from multibn.watch import Watch
 
 FEWEST_ROWS = 5
 """A context with fewer rows keeps the usual mechanisms, since any new one would overfit them."""
+
+LEVEL = 0.05
+"""Where rows depend on each other, the chance of any false target."""
 
 Group = tuple[int, ...]
 
@@ -29,6 +36,8 @@ class Regimes:
 
     def __init__(self, data: Dataset, name: str, options: Options, finding: bool) -> None:
         self._data, self._reference = data, data.reference(options.reference)
+        self._units, self._ess = data.units.in_blocks_of(options.block_length), options.ess
+        self._has_control = options.reference is not None or data.has_targets
         self.movable = np.zeros((len(data.contexts), len(data.variables)), dtype=bool)
         self._held = np.zeros_like(self.movable)
         if finding:
@@ -45,10 +54,19 @@ class Regimes:
         self._numbers = {group: number for number, group in enumerate(distinct)}
         sources = [source_of(data, group) for group in distinct]
         settings = Settings(options.ess, options.penalty, guarded=options.guarded)
-        self._whole = new_score(name, data, sources, settings)
+        self._new_score = partial(new_score, name, data, settings=settings)
+        self._whole = self._new_score(sources)
+        self._cost = math.log(self.movable.size)  # Corrects for the number of candidates.
 
     def score(self, suspects: Bools) -> tuple[LocalScore, list[list[int]]]:
-        """A score that may find these targets, and the sources that it sums for each variable."""
+        """A score that may find these targets, and the sources that it sums for each variable.
+
+        Chance differences between replicates must not direct edges, so they raise a target's cost.
+        """
+        excess = self._units.mean_inflation - 1 if self.movable.any() else 0
+        return self._splitting(suspects, self._cost * (1 + excess))
+
+    def _splitting(self, suspects: Bools, cost: float) -> tuple[LocalScore, list[list[int]]]:
         if not self.movable.any():
             return self._whole, [
                 [self._numbers[group] for group in groups] for groups in self.groups
@@ -60,23 +78,73 @@ class Regimes:
             for group in groups:
                 parts = [self._numbers[(k,)] for k in self._parts(group, suspects[:, child])]
                 pools.append((self._numbers[group], parts))
-        cost = math.log(self.movable.size)  # Corrects for the number of candidates.
         return new_splitting(self._whole, pools, cost, len(self.groups)), sources
 
     def moved(self, dag: Bools, watch: Watch) -> Bools:
         """The mechanisms that differ, given the DAG's parents."""
         moved, contexts = self._held.copy(), [group[0] for group in self._numbers]
-        score, sources = self.score(self.movable)
+        score, sources = self._splitting(self.movable, self._cost)
         for child in np.flatnonzero(self.movable.any(axis=0)):
             family = np.append(np.flatnonzero(dag[:, child]), child)
             for group, source in zip(self.groups[child], sources[child], strict=True):
                 watch.pulse()
                 left = {contexts[part] for part in split(score, source, family)}
-                # Of the last two contexts, the reference is the one that stays.
-                if len(left) == len(group) - 1 and self._reference in left:
-                    left = set(group) - {self._reference}
+                # Where nothing marks a control, what most contexts share is the usual mechanism.
+                if self._reference in left and (self._has_control or 2 * len(left) >= len(group)):
+                    left = self._unlike_reference(group, left, family)
                 moved[list(left), child] = True
         return moved
+
+    def confirmed(self, dag: Bools, moved: Bools, watch: Watch) -> Bools:
+        """Without the targets that gain nothing, or that the variation between units explains.
+
+        A context that fails rejoins the usual mechanism, against which the others are tried again.
+        """
+        moved = moved.copy()
+        for child in np.flatnonzero((moved & self.movable).any(axis=0)).tolist():
+            family = Family.of(self._data.schema, child, np.flatnonzero(dag[:, child]).tolist())
+            for group in self.groups[child]:
+                while failed := self._unsupported(family, group, moved[:, child], watch):
+                    moved[failed, child] = False
+        return moved
+
+    def _unsupported(self, family: Family, group: Group, moved: Bools, watch: Watch) -> list[int]:
+        data, kind, failed = self._data, mechanism_for(family), []
+        stayed, left = ([k for k in group if moved[k] == side] for side in (False, True))
+        if not left or not stayed:
+            return []
+
+        def fitted(contexts: list[int]) -> Mechanism:
+            return kind.fit(data, family, np.isin(range(len(moved)), contexts) * 1.0, self._ess)
+
+        # With two contexts, either one as the target is the same hypothesis.
+        level = LEVEL / max(self.movable.sum() - self.movable.any(axis=0).sum(), 1)
+        usual = fitted(stayed)
+        for context in left:
+            watch.pulse()
+            if target_gain(data, context, family.child, fitted([context]), usual) <= 0:
+                failed.append(context)
+            elif not self._units.are_rows:
+                design = kind.design(data, family, family.child, [stayed, [context]])
+                if (p_value := design.test_mechanism(self._units)) is None or p_value > level:
+                    failed.append(context)
+        return failed
+
+    def _unlike_reference(self, group: Group, left: set[int], family: Ints) -> set[int]:
+        """The targets if the reference keeps the usual mechanism: the contexts that stayed, and
+        those of the others that score better apart from it than with it."""
+        data, reference, unlike = self._data, self._reference, set(group) - left
+        if len(unlike) == 1:
+            return set(group) - {reference}
+        for context in left - {reference}:
+            parts = [[reference], [context], sorted([reference, context])]
+            score = self._new_score([source_of(data, part) for part in parts])
+            *apart, together = (
+                family_score(score, source, family, len(data.variables)) for source in range(3)
+            )
+            if sum(apart) - self._cost > together:
+                unlike.add(context)
+        return {context for context in unlike if self.movable[context, family[-1]]}
 
     def alike(self, moved: Bools) -> list[list[int]]:
         """Gather the variables that the contexts treat alike. Only their edges can be reversed."""

@@ -78,7 +78,7 @@ class EdgeDesign(NamedTuple):
         """The p-value for no edge, or 1 if the rows cannot tell. The other parents' effects may
         differ between the first group and the rest."""
         null = self._others_by_group() if len(self.rows) and np.ptp(self.groups) else self.others
-        p_value = self._score_test(self.crossed, null, units, [slice(None)])
+        p_value = self._test_slopes(self.crossed, null, units, [slice(None)])
         return 1.0 if p_value is None else p_value
 
     def test_difference(self, units: Units) -> float | None:
@@ -87,24 +87,53 @@ class EdgeDesign(NamedTuple):
         All else may differ between them. If the mechanism has interactions, the effect is tested
         both on average and within each configuration of the other parents.
         """
-        split = int(np.searchsorted(self.groups, 1))
-        if min(split, len(self.rows) - split) < FEWEST_ROWS:
+        if not (halves := self._halves()):
             return None
         null = np.hstack([self._others_by_group(), self.crossed])
         interacts = self.crossed.shape != self.parent.shape
-        halves = [slice(split), slice(split, None)]
         outcomes = [
-            self._score_test(columns * self.groups[:, None], null, units, halves)
+            self._test_slopes(columns * self.groups[:, None], null, units, halves)
             for columns in ([self.parent, self.crossed] if interacts else [self.parent])
         ]
         p_values = [p_value for p_value in outcomes if p_value is not None]
         return min(1.0, len(p_values) * min(p_values)) if p_values else None
 
+    def test_mechanism(self, units: Units) -> float | None:
+        """The p-value for the same distribution of the child given its `others` in two groups.
+
+        Its level, its slopes and its spread are tested. The level gets half of the error rate.
+        """
+        if not (halves := self._halves()):
+            return None
+        second = self.constant * self.groups[:, None]
+        by_group = self._others_by_group()
+        null = np.hstack([self.others, second])
+        residuals = partial_out(*(units.whitened(a, self.rows) for a in (self.child, by_group)))
+        outcomes = [
+            (self._score_test(self.child, second, self.others, units, halves), 2),
+            (self._test_slopes(self.others * second, null, units, halves), 4),
+            (self._score_test(abs(residuals), second, self.constant, units, halves), 4),
+        ]
+        return min((p * factor for p, factor in outcomes if p is not None), default=None)
+
+    def _halves(self) -> list[slice]:
+        """The rows of the first group and of the second, or nothing if either has too few."""
+        split = int(np.searchsorted(self.groups, 1))
+        enough = min(split, len(self.rows) - split) >= FEWEST_ROWS
+        return [slice(split), slice(split, None)] if enough else []
+
     def _others_by_group(self) -> Floats:
         return np.hstack([self.others, self.others * (self.groups > self.groups[0])[:, None]])
 
-    def _score_test(
+    def _test_slopes(
         self, tested: Floats, null: Floats, units: Units, groups: Sequence[slice]
+    ) -> float | None:
+        """The units' levels would only add noise to this test."""
+        child, tested, null = (units.whitened(a, self.rows) for a in (self.child, tested, null))
+        return self._score_test(child, tested, null, units, groups)
+
+    def _score_test(
+        self, child: Floats, tested: Floats, null: Floats, units: Units, groups: Sequence[slice]
     ) -> float | None:
         """Test that the coefficients of the `tested` columns are 0, given those of `null`.
 
@@ -112,8 +141,8 @@ class EdgeDesign(NamedTuple):
         the model and from the rows, and the smaller statistic counts: the first fails on unequal
         noise, and the second when a rare state happens not to occur.
         """
-        size, width = self.child.shape
-        adjusted = partial_out(np.hstack([self.child, tested]), null)
+        size, width = child.shape
+        adjusted = partial_out(np.hstack([child, tested]), null)
         residuals, tested = basis(adjusted[:, :width]), basis(adjusted[:, width:])
         if not tested.size or size < 2 * tested.shape[1] + 4:
             return None

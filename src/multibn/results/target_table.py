@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pandas as pd
 
-from multibn.arrays import Cells
-from multibn.data.dataset import Dataset, gaps_in
+from multibn.data.dataset import Dataset
 from multibn.data.schema import SHARED
 from multibn.errors import InputError
+from multibn.networks.gains import complete_rows, target_gain
 from multibn.networks.mechanism import Mechanism
 from multibn.results.record import Record
 
@@ -30,14 +30,10 @@ def target_table(record: Record) -> pd.DataFrame:
         record.fitter.targets & (data.sizes > 0)[:, None]
     ).tolist():
         fitted = record.networks[data.contexts[context]].mechanisms[variable]
-        cells = _complete_rows(data, context, variable, usual[variable])
         gain = shift = math.nan
-        if cells.size and not data.declared[data.sizes > 0, variable].all():
-            better, worse = (
-                mechanism.log_probability(cells[variable], cells).sum()
-                for mechanism in (fitted, usual[variable])
-            )
-            gain = better - worse - fitted.parameters / 2 * math.log(cells.shape[1])
+        if not data.declared[data.sizes > 0, variable].all():
+            gain = target_gain(data, context, variable, fitted, usual[variable])
+        if not math.isnan(gain):
             shift = _shift(data, context, reference, variable, usual[variable])
         names = data.contexts[context], data.variables[variable]
         rows.append((context, -gain, *names, data.declared[context, variable], gain, shift))
@@ -45,14 +41,9 @@ def target_table(record: Record) -> pd.DataFrame:
     return pd.DataFrame([row[2:] for row in rows], columns=list(COLUMNS)).astype(COLUMNS)
 
 
-def _complete_rows(data: Dataset, context: int, variable: int, mechanism: Mechanism) -> Cells:
-    rows = data.block(context)
-    return rows[:, ~gaps_in(rows[[variable, *mechanism.parents]]).any(axis=0)]
-
-
 def _shift(data: Dataset, context: int, reference: int, variable: int, usual: Mechanism) -> float:
     """The variable's mean residual in a context less that in the reference, in the latter's SDs."""
-    changed, base = (_complete_rows(data, k, variable, usual) for k in (context, reference))
+    changed, base = (complete_rows(data, k, variable, usual) for k in (context, reference))
     if (
         not data.schema.is_ordered(data.variables[variable])
         or not base.size

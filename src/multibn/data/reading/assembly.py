@@ -27,6 +27,7 @@ from multibn.data.reading.headers import refuse_rows_that_are_not_data
 from multibn.data.reading.inputs import Tables
 from multibn.data.reading.keywords import ReadingOptions
 from multibn.data.reading.kinds import continuous_variables
+from multibn.data.reading.nesting import with_units
 from multibn.data.reading.relations import read_links
 from multibn.data.reading.roles import assign_roles, check_count
 from multibn.data.reading.stack import MAX_LEVELS, Stack
@@ -77,7 +78,7 @@ def read_training(tables: Tables, options: ReadingOptions) -> tuple[Dataset, Par
     So far the dataset's warnings are only the notes on how the tables were read.
     """
     plan = _TrainingPlan(Stack(tables, options), options)
-    coded = read_rows(plan)
+    coded = with_units(read_rows(plan), plan.roles.units)
     schema, links, indicators = coded.schema, plan.links, sorted(plan.treatments)
     if options.metagraph is not None:
         links = Links.of(read_links(options.metagraph, schema, options.encoding))
@@ -176,7 +177,7 @@ class _TrainingPlan:
         stack, roles, options = self.stack, self.roles, self.options
         values = self._load_variables(size_factors)
         wanted = timeline.wanted if timeline else None
-        self.factors = read_factors(stack, roles.context, options.ordered, wanted)
+        self.factors = read_factors(stack, roles.context, options.ordered, wanted, roles.units)
         if stack.markers:
             for name, column in values.items():
                 if isinstance(column, Column):

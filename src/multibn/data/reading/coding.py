@@ -93,15 +93,13 @@ class CodedRows:
                 row -= adjustment(name)
 
     def group(self, count: int) -> tuple[Cells, Ints]:
-        """Sort the rows by context and time, in place. Return the values and the offsets."""
+        """Sort the rows by context, unit and time, in place. Return the values and the offsets."""
         assert self.contexts is not None
-        timing = self.per_row.get("timing")
-        if count == 1 and timing is None:
+        steps = self.per_row.get("timing", (None, None))[1]
+        keys = [key for key in (steps, self.per_row.get("replicates")) if key is not None]
+        if count == 1 and not keys:
             return self.values, np.array([0, len(self.contexts)])
-        if timing is None:
-            order = np.argsort(self.contexts, kind="stable")
-        else:
-            order = np.lexsort((timing[1], self.contexts))
+        order = np.lexsort((*keys, self.contexts))
         for array in self.per_row.values():
             array[:] = array[..., order]
         offsets = np.searchsorted(self.contexts[order], np.arange(count + 1, dtype=np.int16))

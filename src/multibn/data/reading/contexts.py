@@ -38,18 +38,22 @@ class Contexts:
 
 
 def read_factors(
-    stack: Stack, names: Sequence[str], ordered: Mapping[str, list[str]], rows: Bools | None
+    stack: Stack,
+    names: Sequence[str],
+    ordered: Mapping[str, list[str]],
+    rows: Bools | None,
+    units: Sequence[str],
 ) -> list[Factor]:
-    """The context columns. Without any, several tables are the levels of one factor.
-
-    Only these `rows` give levels.
+    """The context columns. Without any, several tables are the levels of one factor, unless they
+    are the `units`. Only these `rows` give levels.
     """
     orders = {stack.find(name, "--ordered"): order for name, order in ordered.items()}
     if strays := [name for name in orders if name not in names]:
         raise InputError(f"--ordered names {listed(strays)}, which --context must name too")
-    if not names and len(stack.tables) > 1:
+    several = len(stack.tables) > 1 and FILE not in units
+    if not names and several:
         return [Factor("", list(stack.tables), False, stack.origins())]
-    if names and len(stack.tables) > 1 and not stack.design and FILE not in names:
+    if names and several and not stack.design and FILE not in names:
         finding = "the tables are pooled within each context: "
         stack.note(finding, Option("context", FILE), " would keep them apart")
     columns = {name: stack.column(name) for name in names}

@@ -56,6 +56,7 @@ class ReadingOptions:
     depth: str | None = None
     covariates: list[str] = field(default_factory=list)
     top: int | None = None
+    units: list[str] = field(default_factory=list)
 
     @property
     def layout(self) -> Layout:
@@ -85,6 +86,8 @@ def flag(keyword: str) -> str:
 def _parse(key: str, value: Any) -> Any:
     match key:
         case "context" | "control" | "unmeasured" | "variables" | "ignore" | "covariates":
+            return _texts(value)
+        case "units":
             return _texts(value)
         case "targets" | "soft_targets" if not isinstance(value, Mapping):
             return [name for name in _texts(value) if name]

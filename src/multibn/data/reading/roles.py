@@ -37,6 +37,7 @@ class Roles:
     depth: str | None
     covariates: list[str]
     left_out: list[str]
+    units: list[str]
 
 
 def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
@@ -72,7 +73,9 @@ def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
     if counts and series.is_declared:
         raise InputError("rows with --counts have no order, which --series, --time and --lags need")
     variables = claim("--variables", options.variables)
-    for option, names in (("--series", series.columns), ("--scale-within", series.scale_within)):
+    units = stack.find_all(options.units, "--units")
+    labels = {"--series": series.columns, "--scale-within": series.scale_within, "--units": units}
+    for option, names in labels.items():
         taken |= {name: option for name in names if name not in taken}
     if series.time:
         taken.setdefault(series.time, "--time")
@@ -80,7 +83,14 @@ def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
     fixed = {name for name, values in selectors.items() if len(values) == 1}
     others = {*taken, *fixed, *stack.design, *stack.annotations}
     free = [name for name in stack.names if name not in others]
-    no_counts = {*stack.design, *stack.annotations, *selectors, *series.columns, series.time}
+    no_counts = {
+        *stack.design,
+        *stack.annotations,
+        *selectors,
+        *series.columns,
+        series.time,
+        *units,
+    }
     left_out = [name for name in ignored if name not in no_counts]
     variables, left_out = (variables, left_out + free) if variables else (free, left_out)
     for name in (
@@ -127,6 +137,7 @@ def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
         depth,
         covariates,
         left_out,
+        units,
     )
 
 

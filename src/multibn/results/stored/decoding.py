@@ -186,6 +186,9 @@ def _read_rows(stored: Document | None, schema: Schema, training: Training) -> D
     }
     fits = len(per_row.get("covariates", ())) == len(schema.covariates)
     require(fits and ("size_factors" in per_row) == bool(schema.depth), "the rows are incomplete")
+    units = per_row.get("replicates", np.empty(0))
+    known = ((units >= 0) & (units < len(schema.unit_names))).all()
+    require(known and bool(len(units)) == bool(schema.unit_names), "a row has an unknown unit")
     return Dataset(
         schema,
         training.targets,
@@ -208,15 +211,18 @@ def _read_summaries(
     means, variances, sizes, df = (
         _unpacked(stored[name], "<f8", 8 * math.prod(shape)).reshape(shape) for name in STATISTICS
     )
-    treatments, batches, baselines = (
-        np.array(stored[name], np.int64) for name in ("treatments", "batches", "baselines")
+    runs, treatments, batches, baselines = (
+        np.array(stored[name], np.int64) for name in ("runs", "treatments", "batches", "baselines")
     )
+    runs = runs.reshape(2, runs.size // 2)
+    deviations = _unpacked(stored["deviations"], "<f8", 8 * runs.shape[1] * shape[1] + 1)
+    precision = sizes, df, runs, deviations.reshape(runs.shape[1], shape[1])
     fits = len(batches) == len(baselines) == contexts and {*treatments} <= {*range(variables)}
     require(
         fits and {*baselines} <= {CENTRE, *range(contexts)}, "the summaries do not fit the contexts"
     )
     targets = schema.target_matrix(training.targets, training.soft_targets)
-    return Summaries(schema, means, variances, sizes, df, targets, treatments, batches, baselines)
+    return Summaries(schema, means, variances, *precision, targets, treatments, batches, baselines)
 
 
 def _unpacked(text: str, kind: str, most: int = MOST_STORED_BYTES) -> np.ndarray:

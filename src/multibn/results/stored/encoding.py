@@ -165,10 +165,10 @@ def _stored_summaries(record: Record) -> Document | None:
         return None
     summaries = record.summaries
     return {
-        **{name: _packed(getattr(summaries, name)) for name in STATISTICS},
+        **{name: _packed(getattr(summaries, name)) for name in (*STATISTICS, "deviations")},
         **{
             name: getattr(summaries, name).tolist()
-            for name in ("treatments", "batches", "baselines")
+            for name in ("runs", "treatments", "batches", "baselines")
         },
     }
 

@@ -48,6 +48,7 @@ class _Rows(TypedDict):
     timing: NotRequired[str | None]
     size_factors: NotRequired[str | None]
     covariates: NotRequired[str | None]
+    replicates: NotRequired[str | None]
     resamples: NotRequired[list[str] | None]
 
 
@@ -56,6 +57,8 @@ class _Summaries(TypedDict):
     variances: str
     sizes: str
     df: str
+    runs: list[list[int]]
+    deviations: str
     treatments: list[int]
     batches: list[int]
     baselines: list[int]

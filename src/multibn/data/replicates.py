@@ -1,0 +1,325 @@
+"""Rows that are nested in replicates, such as donors, mice, wells or guides.
+
+A *run* is the rows that one unit has in one context. Runs are consecutive, and within a context
+their units ascend. Tests compare the units' estimates, and take their degrees of freedom from the
+number of units. A unit that is on both sides of a comparison is paired with itself.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from multibn.arrays import Bools, Floats, Ints
+from multibn.data.cells import centred, columns_of
+from multibn.data.units import SUBJECT_BIAS, Means, Units, circular_blocks
+
+MOST_PROBED = 50
+"""What all variables are taken to share is estimated from this many."""
+MOST_BORROWED_DF = 10
+"""More would let the other variables outvote one deviant unit among three."""
+
+
+@dataclass(frozen=True, eq=False)
+class Replicates(Units):
+    """Units that the user has named. `numbers` has that of each row."""
+
+    numbers: Ints = field(kw_only=True)
+
+    @property
+    def are_rows(self) -> bool:
+        return False
+
+    @property
+    def labels(self) -> Ints:  # type: ignore[override]
+        return self.numbers
+
+    @cached_property
+    def inside(self) -> Units:
+        return Units(self.schema, self.values, self.offsets, self.timing, self.chosen_length)
+
+    # Splitting and resampling
+
+    def fold(self, number: int, folds: int) -> Ints:
+        """A fold holds out the same units in every context. A context with one unit, or with all
+        of its units in one fold, holds out rows instead."""
+        present = np.unique(self.numbers)
+        fold_of = np.searchsorted(present, self.numbers) * folds // len(present)
+        spans = super().fold(number, folds)
+        for span, (start, stop) in zip(spans, pairwise(self.offsets), strict=True):
+            if start < stop and fold_of[start] != fold_of[stop - 1]:
+                span[:] = start + np.searchsorted(fold_of[start:stop], [number, number + 1])
+        return spans
+
+    def holdout(self, share: float) -> Bools:
+        """The last units of each stratum: at least one, but never all. A unit that is alone in its
+        stratum gives its last rows."""
+        held = super().holdout(share)
+        for stratum in self._strata:
+            if (size := len(stratum)) > 1:
+                rows, count = (
+                    np.isin(self.numbers, stratum),
+                    min(max(int(share * size), 1), size - 1),
+                )
+                held[rows] = self.numbers[rows] >= stratum[-count]
+        return held
+
+    def random_half(self, rng: np.random.Generator) -> list[Ints]:
+        halves = [rng.permutation(stratum)[: (len(stratum) + 1) // 2] for stratum in self._strata]
+        kept = np.isin(self.numbers, np.concatenate(halves))
+        return [np.flatnonzero(part) for part in np.split(kept, self.offsets[1:-1])]
+
+    def resample(self, rng: np.random.Generator) -> list[Ints]:
+        """Draw units within each stratum. One that is alone in its stratum has its rows drawn."""
+        copies, is_alone = np.zeros((2, self.numbers.max() + 1), dtype=np.int64)
+        for stratum in self._strata:
+            np.add.at(copies, rng.choice(stratum, len(stratum)), 1)
+            is_alone[stratum] = len(stratum) == 1
+        drawn: list[list[Ints]] = [[np.empty(0, np.int64)] for _ in self.offsets[1:]]
+        for start, size, (context, unit) in zip(
+            self._starts, self._sizes, self.runs.T, strict=True
+        ):
+            rows = circular_blocks(size, self.block_length, rng) if is_alone[unit] else range(size)
+            drawn[context].append(np.tile(rows, copies[unit]) + start - self.offsets[context])
+        return [*map(np.concatenate, drawn)]
+
+    # Relations between variables
+
+    def whitened(self, columns: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        """Subtract the share of each run's mean that leaves it as precise as one row.
+
+        This is generalised least squares with a random level for each run. All columns lose the
+        same share, so the linear relations between them stay as they are.
+        """
+        starts = np.flatnonzero(np.diff(self._run_of_rows[rows], prepend=-1))
+        if not len(starts):
+            return columns
+        sizes = np.diff(starts, append=len(columns))
+        kept = np.repeat((1 + self.variance_ratio * sizes) ** -0.5, sizes)[:, None]
+        return kept * columns + (1 - kept) * centred(columns.T, starts).T
+
+    @property
+    def mean_inflation(self) -> float:
+        return float(_kish(self._sizes, self.variance_ratio))
+
+    def design_effects(self, columns: Floats) -> Floats:
+        shares = [
+            intraclass_correlation(one, self.numbers, self.offsets[[0, -1]])
+            for one in columns[:, None]
+        ]
+        return _kish(np.bincount(self.numbers), np.outer(shares, shares))
+
+    def pair_inflation(self, rows: float) -> Floats:
+        """The design effect for each pair's products, and the bias of pooling unlike slopes."""
+        sizes = np.bincount(self.numbers) if rows > np.diff(self.offsets).max() else self._sizes
+        inflation = _kish(sizes, np.outer(self._shares_between, self._shares_between))
+        if (in_time := super().pair_inflation(rows)) is not None:
+            return inflation + in_time - 1
+        return inflation + rows * SUBJECT_BIAS**2 * self._pools_unlike_slopes
+
+    # Means and tests
+
+    def means(self, columns_in: Callable[[slice], Floats]) -> Means:
+        """Each mean is a weighted average of the units' means, whose spread gives its variance."""
+        by_rows = self.inside.means(columns_in)
+        means, observed, scales, df = np.zeros((4, *by_rows.values.shape))
+        deviations, (contexts, units) = np.zeros((len(self._starts), means.shape[1])), self.runs
+        for context in np.unique(contexts):
+            start, stop = self.offsets[context : context + 2]
+            runs, columns = contexts == context, columns_in(slice(start, stop))
+            starts, seen = self._starts[runs] - start, ~np.isnan(columns)
+            counts = np.add.reduceat(seen, starts, axis=1, dtype=float)
+            estimates = np.add.reduceat(np.nan_to_num(columns), starts, axis=1) / counts.clip(1)
+            means[context], spread, df[context] = _average(estimates, self._precisions(counts))
+            deviations[runs], observed[context] = spread.T, np.vecdot(spread, spread)
+            noise = (centred(columns, starts) ** 2).sum(axis=1) / counts.sum(axis=1).clip(1)
+            noise = np.where(noise > 0, noise, by_rows.variances[context])
+            scales[context] = noise / self._precisions(counts).sum(axis=1).clip(1e-300)
+        variances, df = moderated(observed, df, scales)
+        sizes = np.divide(by_rows.variances, variances, by_rows.sizes.copy(), where=variances > 0)
+        # Welch's test needs sizes above 1, and no mean is more precise than its rows make it.
+        sizes = np.minimum(sizes.clip(1.01), by_rows.sizes)
+        is_paired = np.bincount(units)[units] > 1
+        paired = np.isin(contexts, contexts[is_paired])
+        return Means(means, by_rows.variances, sizes, df, self.runs[:, paired], deviations[paired])
+
+    def variance_of_sum(self, terms: Floats, rows: Ints) -> tuple[float, float]:
+        """The jackknife over units. The terms may compare two groups of units, which takes two
+        degrees of freedom, unless every unit is in several contexts."""
+        present, units = np.unique(self.numbers[rows], return_inverse=True)
+        spent = 1 if np.bincount(self.runs[1])[present].min(initial=2) > 1 else 2
+        if len(present) <= spent:
+            return np.nan, np.nan
+        shares = np.bincount(units) / len(units)
+        sums = np.bincount(units, terms) / (1 - shares) ** (spent / 2)
+        return float(max(sums @ sums, terms @ terms)), max(1 / (shares @ shares) - spent, 1)
+
+    def p_value(
+        self, statistic: float, df: int, scores: Floats, rows: Ints, groups: Sequence[slice]
+    ) -> float | None:
+        """An F test on the units' mean scores, and never less than the p-value of the rows."""
+        from scipy.special import chdtrc, fdtrc
+
+        present, units = np.unique(self.numbers[rows], return_inverse=True)
+        total, spread = np.zeros(scores.shape[1]), np.zeros((scores.shape[1], len(present)))
+        variances, group_df, memberships = [], [], 0
+        for group in groups:
+            counts = np.bincount(units[group], minlength=len(present))
+            sums = np.zeros(spread.shape)
+            np.add.at(sums.T, units[group], scores[group])
+            mean, deviations, mean_df = _average(
+                sums / counts.clip(1) * counts.sum(), self._precisions(counts)
+            )
+            total, spread = total + mean, spread + deviations
+            variances.append((deviations**2).sum() + 1e-150)
+            group_df.append(float(mean_df))
+            memberships += np.count_nonzero(counts)
+        if not min(group_df):
+            return None
+        if memberships > len(present) + 1:
+            variance, unit_df = (spread**2).sum() + 1e-150, min(group_df)
+        else:
+            variance, unit_df = _welch(np.array(variances), np.array(group_df))
+        tested_df = _huynh_feldt(spread, unit_df)
+        by_units = fdtrc(tested_df, tested_df * unit_df, total @ total / variance)
+        return float(max(by_units, chdtrc(df, statistic)))
+
+    # The structure of the units
+
+    @cached_property
+    def runs(self) -> Ints:
+        """(2, runs): each one's context and unit."""
+        contexts = np.searchsorted(self.offsets, self._starts, side="right") - 1
+        return np.array([contexts, self.numbers[self._starts]])
+
+    @cached_property
+    def variance_ratio(self) -> float:
+        """The variance between runs over that within them, in the upper quartile of variables."""
+        sample = slice(None, None, 1 + len(self.values) // MOST_PROBED)
+        shares = self._intraclass_correlations(self._run_of_rows, sample)
+        share = np.quantile(varying, 0.75) if len(varying := shares[shares < 1 - 1e-9]) else 0
+        return float(share / (1 - share))
+
+    @cached_property
+    def _starts(self) -> Ints:
+        changes = np.flatnonzero(np.diff(self.numbers, prepend=-1))
+        return np.union1d(changes, self.offsets)[:-1]
+
+    @cached_property
+    def _sizes(self) -> Ints:
+        return np.diff(self._starts, append=self.offsets[-1])
+
+    @cached_property
+    def _run_of_rows(self) -> Ints:
+        return np.repeat(np.arange(len(self._starts)), self._sizes)
+
+    @cached_property
+    def _strata(self) -> list[Ints]:
+        return strata_of(*self.runs)
+
+    @cached_property
+    def _shares_between(self) -> Floats:
+        by_run, by_unit = map(self._intraclass_correlations, (self._run_of_rows, self.numbers))
+        return np.maximum(by_run * (self._sizes.max() > 1), by_unit)
+
+    @cached_property
+    def _pools_unlike_slopes(self) -> bool:
+        """Whether the units' covariances differ by over twice what chance gives, in a sample of
+        the pairs of variables."""
+        columns = centred(self.values[:: 1 + len(self.values) // 12], self._starts)
+        first, second = np.triu_indices(len(columns), 1)
+        ratios = [
+            intraclass_correlation(columns[[a]] * columns[[b]], self._run_of_rows, self.offsets)
+            for a, b in zip(first, second, strict=True)
+        ]
+        return bool(ratios and np.quantile(ratios, 0.75) * self._sizes.mean() > 1)
+
+    def _precisions(self, counts: Any) -> Floats:
+        """Those of means over so many rows of one run, relative to that of a row."""
+        return counts / (1 + self.variance_ratio * counts)
+
+    def _intraclass_correlations(self, labels: Ints, variables: slice = slice(None)) -> Floats:
+        values, states = self.values[variables, None], self.schema.cardinalities[variables, None]
+        blocks = map(columns_of, values, states)
+        return np.array([intraclass_correlation(block, labels, self.offsets) for block in blocks])
+
+
+def intraclass_correlation(columns: Floats, labels: Ints, offsets: Ints) -> float:
+    """The share of the columns' variance within contexts that lies between labels, by ANOVA."""
+    seen, starts = ~np.isnan(columns[0]), np.unique(offsets)[:-1]
+    deviations, counts = centred(columns, starts), np.bincount(labels, seen)
+    deviations /= abs(deviations).max() or 1
+    between = sum((np.bincount(labels, row) ** 2 / counts.clip(1)).sum() for row in deviations)
+    within, groups = max((deviations**2).sum() - between, 0), np.count_nonzero(counts)
+    # Centring takes a degree of freedom from each context that brings labels of its own.
+    between_df = groups - len(np.unique(np.minimum.reduceat(labels, starts)))
+    if between_df < 1 or not between:
+        return 0.0
+    noise = within / max(counts.sum() - groups, 1)
+    excess = max(between / between_df - noise, 0) * groups / counts.sum()
+    return float(excess / (excess + noise))
+
+
+def strata_of(contexts: Ints, units: Ints) -> list[Ints]:
+    """Gather the units that occur in the same contexts, given those of each row or run."""
+    covered: dict[int, list[int]] = {}
+    for pair in np.unique(units * (width := int(contexts.max()) + 1) + contexts).tolist():
+        covered.setdefault(pair // width, []).append(pair % width)
+    strata: dict[tuple[int, ...], list[int]] = {}
+    for unit, seen in covered.items():
+        strata.setdefault(tuple(seen), []).append(unit)
+    return [np.array(stratum) for stratum in strata.values()]
+
+
+def moderated(variances: Floats, df: Floats, scales: Floats) -> tuple[Floats, Floats]:
+    """Shrink variances towards a common multiple of their `scales`, as limma does (Smyth 2004).
+
+    Return them with their degrees of freedom. The more alike the multiples are, the more is
+    borrowed. The variables are correlated, so it is at most a quarter of all degrees of freedom.
+    """
+    from scipy.special import digamma, polygamma
+
+    usable = (df > 0) & (variances > 0) & (scales > 0)
+    if usable.sum() < 2:
+        return variances, df
+    halves, most = df[usable] / 2, min(df[usable].sum() / 4, MOST_BORROWED_DF)
+    logs = np.log(variances[usable] / scales[usable]) - digamma(halves) + np.log(halves)
+    excess, grid = logs.var(ddof=1) - polygamma(1, halves).mean(), np.geomspace(most, 0.1)
+    borrowed = np.interp(excess, polygamma(1, grid / 2), grid)
+    prior = scales * np.exp(logs.mean() + digamma(borrowed / 2) - np.log(borrowed / 2))
+    return (df * variances + borrowed * prior) / (df + borrowed), df + borrowed
+
+
+def _kish(sizes: Ints, correlations: Any) -> Any:
+    """The design effect of groups of these sizes, whose rows have this intraclass correlation."""
+    return 1 + (sizes @ sizes / sizes.sum() - 1) * correlations
+
+
+def _average(estimates: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """The weighted mean along the last axis, deviations whose squares sum to its variance, and
+    their degrees of freedom."""
+    shares = weights / weights.sum(axis=-1, keepdims=True).clip(1e-300)
+    mean = np.vecdot(estimates, shares)
+    deviations = (estimates - mean[..., None]) * shares / (1 - shares).clip(1e-12) ** 0.5
+    df = (1 / np.vecdot(shares, shares).clip(1e-300) - 1).clip(1)
+    return mean, deviations, df * (np.count_nonzero(shares, axis=-1) > 1)
+
+
+def _welch(variances: Floats, df: Floats) -> tuple[float, float]:
+    """The variance of a sum of independent means, at least the pooled one, and its df."""
+    pooled = np.average(variances * (df + 1), weights=df) * (1 / (df + 1)).sum()
+    variance = max(variances.sum(), pooled)
+    return variance, min(variance**2 / (variances**2 / df).sum(), df.sum())
+
+
+def _huynh_feldt(deviations: Floats, df: float) -> float:
+    """In how many of the tested directions the units differ, in effect."""
+    covariance = deviations @ deviations.T
+    found = covariance.trace() ** 2 / max((covariance**2).sum(), 1e-300)
+    corrected = ((df + 1) * found - 2) / max(df - found, 1e-6)
+    return float(np.clip(corrected, 1, len(covariance)))
