@@ -2,6 +2,7 @@
 
 `python benchmarks/screen_size.py FOLDER` writes a sparse .h5ad file of counts there, unless it
 exists. New processes then read it, and run `multibn learn --method screen` on it.
+Counts need `--depth sum`, and `--values logs` are normalised already.
 """
 
 import argparse
@@ -26,7 +27,7 @@ print(data, f"leaves {pages * 4096 / 1e9:.2f} GB")
 """
 
 
-def write(path: Path, genes: int, targets: int, filled: float) -> None:
+def write(path: Path, genes: int, targets: int, filled: float, logs: bool) -> None:
     """Each knock-out silences its gene, and raises the next one. `filled` cells are not 0."""
     rng, names = np.random.default_rng(0), [f"g{gene}" for gene in range(genes)]
     rates = -np.log(1 - filled) * rng.lognormal(0, 0.3, genes)
@@ -36,6 +37,8 @@ def write(path: Path, genes: int, targets: int, filled: float) -> None:
         if target is not None:
             changed[target], changed[(target + 1) % genes] = 0, 8 * rates[(target + 1) % genes]
         counts = rng.poisson(rng.lognormal(0, 0.4, (CELLS, 1)) * changed)
+        if logs:
+            counts = np.log1p(genes * counts / counts.sum(axis=1, keepdims=True))
         blocks.append(sparse.csr_matrix(counts.astype(np.float32)))
         labels += ["control" if target is None else names[target]] * CELLS
     obs = pd.DataFrame({"target": pd.Categorical(labels, pd.Index(sorted({*labels}), object))})
@@ -59,14 +62,16 @@ def main() -> None:
     parser.add_argument("--genes", type=int, default=2_000)
     parser.add_argument("--knock-outs", type=int, default=2_000)
     parser.add_argument("--filled", type=float, default=0.1, help="the share that is not 0")
+    parser.add_argument("--values", choices=["counts", "logs"], default="counts")
     parser.add_argument("--step", choices=["write", "read", "learn"], action="append")
     given, flags = parser.parse_known_args()
-    path = given.folder / f"screen-{given.genes}-{given.knock_outs}-{given.filled}.h5ad"
+    path = given.folder / f"{given.values}-{given.genes}-{given.knock_outs}-{given.filled}.h5ad"
     steps = given.step or ["read", "learn"]
     if steps == ["write"]:
-        write(path, given.genes, given.knock_outs, given.filled)
+        write(path, given.genes, given.knock_outs, given.filled, given.values == "logs")
     elif not path.exists():  # A child's peak starts at its parent's, so another process writes.
         sizes = f"--genes {given.genes} --knock-outs {given.knock_outs} --filled {given.filled}"
+        sizes += f" --values {given.values}"
         measure("write", __file__, str(given.folder), *sizes.split(), "--step", "write")
     flags = [str(path), "--targets", "target", "--control", "control", *flags]
     if "read" in steps:

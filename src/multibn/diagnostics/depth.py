@@ -15,7 +15,9 @@ FEWEST_TO_SUM = 10
 _MOST = 0.8  # The share of the columns that must behave as such counts do.
 _FEWEST_ROWS = 50
 _SAMPLED_ROWS = 2_000
-_SAMPLED_COLUMNS = 200
+_SAMPLED_COLUMNS = 400
+_LARGEST = 30  # Only these columns are judged, since rare counts say little.
+_FEWEST_LEVELS = 5
 
 
 def unequal_depths(training: Training) -> Iterator[str]:
@@ -24,11 +26,17 @@ def unequal_depths(training: Training) -> Iterator[str]:
     if training.data.schema.depth or len(columns) < FEWEST_COLUMNS:
         return
     columns = columns[:: 1 + len(columns) // _SAMPLED_COLUMNS]
+    if (
+        sum(not isinstance(c, Column) or len(c.labels) > _FEWEST_LEVELS for c in columns)
+        < FEWEST_COLUMNS
+    ):
+        return
     counted, size = [*filter(_could_be_counts, columns)], len(columns[0])
     if len(counted) < max(FEWEST_COLUMNS, len(columns) / 2) or size < _FEWEST_ROWS:
         return
     rows = np.random.default_rng(0).choice(size, min(size, _SAMPLED_ROWS), replace=False)
     counts = np.nan_to_num([as_numbers(take(column, rows)) for column in counted])
+    counts = counts[np.argsort(counts.sum(axis=1))[-_LARGEST:]]
     at_ceiling = (counts == np.median(counts.max(axis=1))) & (counts == counts.max(1)[:, None])
     if at_ceiling.mean() > 0.005 + 1 / len(rows):
         return
@@ -51,5 +59,5 @@ def short_sum(training: Training) -> Iterator[str]:
 
 def _could_be_counts(values: Values) -> bool:
     if isinstance(values, Column):
-        return len(values.labels) > 4 and all(map(str.isdecimal, filter(None, values.labels)))
+        return all(map(str.isdecimal, filter(None, values.labels)))
     return bool(are_counts(np.nan_to_num(values[:_SAMPLED_ROWS])).all())

@@ -31,6 +31,8 @@ class Fit:
 
     def __init__(self, record: Record) -> None:
         self.record, self.data = record, (data := record.dataset())
+        # Counting noise alone leaves residuals curved, skewed and correlated under the true graph.
+        self.are_counts = data.size_factors is not None
         self.modelled = data.schema.lags == 0
         self.measured = self.modelled & (data.cardinalities == 0)
         errors, fitted = np.zeros((2, *data.values.shape))
@@ -75,7 +77,7 @@ class Tests(NamedTuple):
 
 def curvature(fit: Fit) -> Tests | None:
     """The correlation of residuals with the square of each measurement that is no descendant."""
-    if not fit.measured.any():
+    if not fit.measured.any() or fit.are_counts:
         return None
     data, errors, seen, inflation = fit.data, fit.errors, fit.seen, fit.inflation
     values = _standardised(np.where(seen, data.values, 0), seen, data)
@@ -94,7 +96,7 @@ def curvature(fit: Fit) -> Tests | None:
 
 def skew(fit: Fit) -> Tests | None:
     """Skew is no fault where it was used to direct the edges."""
-    if not fit.measured.any():
+    if not fit.measured.any() or fit.are_counts:
         return None
     sizes = (fit.errors**3).sum(axis=1, keepdims=True) / fit.counts
     z = sizes * (fit.counts / 10) ** 0.5
@@ -109,8 +111,10 @@ def serial_correlation(fit: Fit) -> Tests:
     return Tests(fit.modelled, fit.lag_one, z if fit.record.units.inside.are_rows else 0 * z)
 
 
-def correlated_residuals(fit: Fit) -> Tests:
+def correlated_residuals(fit: Fit) -> Tests | None:
     """Among the rows that one graph was learned from: all of them, or the worst context's."""
+    if fit.are_counts:
+        return None
     data, errors, inflation = fit.data, fit.errors, fit.inflation
     if fit.record.graphs.shared:
         sizes, z = _correlations(errors, errors, inflation)

@@ -110,7 +110,8 @@ def _is_counter(values: Values) -> bool:
 @shared
 def _shapes(training: Training) -> dict[str, list[str]]:
     """The measurements that are an "identifier", or else have a "spike", or else are "skewed"."""
-    data, found = training.data, defaultdict(list)
+    found: dict[str, list[str]] = defaultdict(list)
+    data = training.data
     if data.schema.depth:  # The scores expect counts to be skewed, and often 0.
         return found
     for variable in np.flatnonzero(data.cardinalities == 0).tolist():

@@ -89,7 +89,7 @@ class LinearGaussian(_Regression, GaussianNoise):
         """BGe's posterior mean, with the variance of its predictions."""
         design, columns, moments = _moments(data, family, weights)
         rows, given = moments[0, 0], len(columns) - 2
-        moments += np.diag([1e-9, *strength * within_variances(data, columns[1:])])
+        moments += np.diag([1e-9, *strength * within_variances(data, design, columns[1:])])
         coefficients = np.linalg.solve(moments[:-1, :-1], moments[:-1, -1:]).astype(float)
         squares = moments[-1, -1] - moments[-1, :-1] @ coefficients
         uncertainty = 1 + 1 / max(rows, 1) + given / (rows + strength + 1)

@@ -140,7 +140,7 @@ class _TrainingPlan:
     def _size_factors(self) -> Floats | None:
         if self.depths is None:
             return None
-        _require_rows(self.stack, np.count_nonzero(known := self.depths > 0))
+        _require_rows(self.stack, int(np.count_nonzero(known := self.depths > 0)))
         self.typical_depth = float(np.median(self.depths[known]))
         return np.where(known, self.depths / self.typical_depth, 1)
 

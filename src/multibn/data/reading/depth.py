@@ -90,7 +90,7 @@ def most_variable(
         sums += np.bincount(columns, scaled, len(names))
         squares += np.bincount(columns, np.square(scaled, dtype=float), len(names))
     sizes = np.maximum(stack.size - missing, 1)
-    order = np.lexsort((names, (sums / sizes) ** 2 - squares / sizes))
+    order = np.lexsort((np.array(names, str), (sums / sizes) ** 2 - squares / sizes))
     return [names[position] for position in order[:count]]
 
 

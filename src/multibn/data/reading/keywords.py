@@ -85,9 +85,9 @@ def flag(keyword: str) -> str:
 
 def _parse(key: str, value: Any) -> Any:
     match key:
-        case "context" | "control" | "unmeasured" | "variables" | "ignore" | "covariates":
+        case "context" | "control" | "unmeasured" | "variables" | "ignore":
             return _texts(value)
-        case "units":
+        case "covariates" | "units":
             return _texts(value)
         case "targets" | "soft_targets" if not isinstance(value, Mapping):
             return [name for name in _texts(value) if name]

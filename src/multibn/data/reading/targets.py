@@ -79,7 +79,7 @@ def named_targets(
     """The `known` variables that these columns name, and the targets that are not among them."""
     controls = {"", *(plain(label).casefold() for label in [*control, *NOT_AVAILABLE])}
     folded = {name.casefold(): name for name in known}
-    measured, others = set(), {}
+    measured, others = set(), set()
     for source in sources:
         column = _cells(stack, source)
         flagged = _flagged(column, source, {*known, *aliases})
@@ -93,8 +93,8 @@ def named_targets(
                 if name in known or name.casefold() in folded:
                     measured.add(name if name in known else folded[name.casefold()])
                 else:
-                    others[name] = None
-    return measured, [*filter(None, others)]
+                    others.add(name)
+    return measured, sorted(filter(None, others))
 
 
 def names_control(stack: Stack, sources: list[str], control: Sequence[str]) -> bool:

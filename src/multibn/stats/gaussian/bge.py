@@ -20,7 +20,7 @@ from scipy.special import gammaln
 from multibn.arrays import Floats, Ints
 from multibn.data.dataset import Dataset
 from multibn.jit import inline, inner
-from multibn.stats.gaussian.design import design_of, inflation_of, within_variances
+from multibn.stats.gaussian.design import inflation_of, scored_design, within_variances
 from multibn.stats.gaussian.factor import Factor, new_factor
 from multibn.stats.gaussian.moments import new_moments
 from multibn.stats.local_score import Settings
@@ -70,10 +70,10 @@ class BGe(NamedTuple):
 
 def new_bge(data: Dataset, sources: Sequence[Source], settings: Settings) -> BGe:
     """The sources must be few enough for each to have a stored matrix of moments."""
-    design, ess = design_of(data), float(settings.ess)
+    design, ess = scored_design(data), float(settings.ess)
     moments, columns = new_moments(design, sources), np.arange(len(design.table))
     assert len(moments.matrices) == len(sources)
-    scales = np.append(1, within_variances(data, columns[1:]) ** 0.5)
+    scales = np.append(1, within_variances(data, design, columns[1:]) ** 0.5)
     matrices = moments.matrices / np.outer(scales, scales) + ess * np.diag(columns > 0)
     before, observed = (ess + 1 + columns) / 2, (np.maximum(moments.sizes[:-1, None], 1) - 1) / 2
     gammas = np.where(columns > 0, gammaln(before + observed) - gammaln(before), 0).cumsum(axis=1)

@@ -62,7 +62,7 @@ class _Fit(NamedTuple):
         return (axes * np.maximum(sizes, 2 * ratio**0.5 + ratio)) @ axes.T * units
 
     def precision(self) -> Floats:
-        return np.linalg.inv(self.floored())
+        return np.asarray(np.linalg.inv(self.floored()), float)
 
     def with_depth(self) -> "_Fit":
         """The same fit, but not given the depths."""
@@ -116,7 +116,7 @@ def _fit(counts: Floats, contexts: Ints, log_depths: Floats, features: Floats) -
     harmonic = digamma(counts + 1)
     residuals = residuals_of(harmonic)
     first, second = (
-        seen - residuals_of(seen) for seen in (1.0 * (counts > 0), 1.0 * (counts == 1))
+        seen - residuals_of(seen) for seen in np.array([counts > 0, counts == 1], float)
     )
     scale = np.maximum(first.mean(axis=1), 1 / rows)
     first, second, residuals = (array / scale[:, None] for array in (first, second, residuals))
@@ -171,7 +171,7 @@ def _without_depth(fit: _Fit) -> _Fit:
         if found.sum() * len(found) <= precision.trace():  # The graph is too dense to say more.
             break
         sums = (sums + found) / 2
-    return fit._replace(covariance=np.linalg.inv(precision))
+    return fit._replace(covariance=np.asarray(np.linalg.inv(precision), float))
 
 
 def _rank_one(sums: Floats) -> Floats:
@@ -202,6 +202,7 @@ def _context_means(
     data: Dataset, counts: Floats, fit: _Fit, features: Floats, hidden: bool
 ) -> Floats:
     """(genes, contexts): the mean log rates that would give the mean H that each context has."""
+    assert data.size_factors is not None
     contexts, sizes = data.row_contexts, np.maximum(data.sizes, 1)
 
     def means_of(table: Floats) -> Floats:
@@ -220,7 +221,7 @@ def _context_means(
         means -= fit.slopes @ means_of(features)
     if hidden:  # Most genes stay as they are, so their median shift is that of the depth.
         return means - np.median(means - means[:, [data.reference(None)]], axis=0)
-    return means - fit.depth_slopes[:, None] * means_of(np.log([data.size_factors]))
+    return means - fit.depth_slopes[:, None] * means_of(np.log(data.size_factors)[None])
 
 
 def _recoloured(fit: _Fit) -> Floats:

@@ -114,10 +114,9 @@ def inflation_of(data: Dataset, rows: float) -> Floats:
     return np.prod(known, axis=0) if known else np.empty((0, 0))
 
 
-def within_variances(data: Dataset, columns: Ints) -> Floats:
+def within_variances(data: Dataset, design: Design, columns: Ints) -> Floats:
     """These columns' variances about each context's mean, with one more row at variance 1."""
-    design, filled = design_of(data), data.sizes > 0
-    table = design.table[columns]
+    table, filled = design.table[columns], data.sizes > 0
     between = np.add.reduceat(table, data.offsets[:-1][filled], axis=1) ** 2 / data.sizes[filled]
     hidden = design.hidden[:, columns, columns].sum(axis=0) if len(design.hidden) else 0
     squares = (table**2).sum(axis=1) + hidden - between.sum(axis=1)
