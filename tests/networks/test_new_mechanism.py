@@ -1,6 +1,7 @@
 """A mechanism that the package knows nothing of is right in every answer."""
 
 from dataclasses import dataclass
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -66,12 +67,11 @@ def rows():
 
 @pytest.fixture(scope="module", params=["fitted", "loaded"])
 def result(request, rows, tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        others = dict(catalogue.MECHANISMS)
-        for name in others:
-            patch.delitem(catalogue.MECHANISMS, name)
-        for name, kind in {"cubic": Cubic, **others}.items():
-            patch.setitem(catalogue.MECHANISMS, name, kind)
+    with mock.patch.dict(catalogue.MECHANISMS):
+        table = catalogue.MECHANISMS
+        for name, kind in {"cubic": Cubic, **table}.items():  # First, so that it gets its families.
+            table.pop(name, None)
+            table[name] = kind
         result = given(rows, "a>b b>c")
         if request.param == "loaded":
             result.save(folder := tmp_path_factory.mktemp("cubic"))

@@ -1,16 +1,20 @@
 """What would happen if: every variable before and after an intervention."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from multibn.answers.interventions import Held, holding
+from multibn.answers.interventions import Held, exceeded_range, held_values, holding
+from multibn.answers.support import guessed_parts, warn_of_poor_overlap
 from multibn.arrays import Floats
 from multibn.data.schema import SHARED
 from multibn.errors import warn
+from multibn.graphs.dag import reachable
 from multibn.learners.bootstrap import resampled
+from multibn.names import listed
 from multibn.networks.expectations import SAMPLES, expectations
 from multibn.networks.network import Network
 from multibn.results.record import Record
@@ -24,7 +28,8 @@ Outcome = tuple[Floats, Floats]
 """The table's rows before and after. Both are 0 where the intervention does not reach."""
 
 
-def effect_table(record: Record, held: Held, context: str) -> pd.DataFrame:
+def effect_table(record: Record, do: Mapping[str, Any], context: str) -> pd.DataFrame:
+    held = held_values(record.schema, record.data, do, stacklevel=4)
     network, seed = record.networks[context], record.options["seed"]
     names = record.schema.present
     labels = [(name, state) for name in names for state in network.states.get(name, [None])]
@@ -40,18 +45,17 @@ def effect_table(record: Record, held: Held, context: str) -> pd.DataFrame:
         # Equivalent DAGs fit a mixed table a little differently, which must not widen the bounds.
         same = np.minimum(abs(new - after), abs(new - old - change)) <= noise + 1e-9 * abs(change)
         changes.append(np.where(same, change, new - old))
-    table = table.assign(
-        before=before,
-        after=after,
-        change=change,
-        low=np.min(changes, axis=0),
-        high=np.max(changes, axis=0),
-    )
+    changes += _beyond_the_data(record, network, do, held, before)
+    below, above = guessed_parts(record, network, held) or (0, 0)
+    low, high = np.fmin.reduce(changes) - below, np.fmax.reduce(changes) + above
+    table = table.assign(before=before, after=after, change=change, low=low, high=high)
+    warn_of_poor_overlap(record, network, held)
+    _warn_of_missing_edges(record, held, set(table.loc[(low != 0) | (high != 0), "variable"]))
     if record.learned.resamples or record.learned.resampled_networks:
         lows, highs = zip(*_over_resamples(record, context, held), strict=True)
         # The default quantiles of a few dozen resamples span well under 95%.
-        table["ci_low"] = np.quantile(lows, 0.025, axis=0, method="weibull")
-        table["ci_high"] = np.quantile(highs, 0.975, axis=0, method="weibull")
+        table["ci_low"] = np.quantile(lows, 0.025, axis=0, method="weibull") - below
+        table["ci_high"] = np.quantile(highs, 0.975, axis=0, method="weibull") + above
     elif record.learned.confidence:
         warn("the saved result lacks its resamples, so there is no interval: learn again", 3)
     if network.past and table.drop(columns="state").isna().any(axis=None):
@@ -61,6 +65,52 @@ def effect_table(record: Record, held: Held, context: str) -> pd.DataFrame:
             3,
         )
     return table
+
+
+def _beyond_the_data(
+    record: Record, network: Network, do: Mapping[str, Any], held: Held, before: Floats
+) -> list[Floats]:
+    """Other changes that are possible if a held value lies outside the training range.
+
+    A measurement's effect may level off at the end of the range. Bins say nothing of what lies
+    beyond it, so there any probability is possible.
+    """
+    schema, changes = record.schema, []
+    for variable, value in zip(held, do.values(), strict=True):
+        if not (limits := exceeded_range(schema, record.data, variable, value)):
+            continue
+        below = {*holding(network, held).affected_by([variable])} - held.keys()
+        is_below = _flat({v: np.ones(network.cardinalities[v] or 1) for v in below}, network) > 0
+        if (name := schema.variables[variable]) in schema.states:
+            is_state = _flat(
+                {v: np.ones(n) for v, n in enumerate(network.cardinalities) if n}, network
+            )
+            changes += [np.where(is_below * is_state, end - before, np.nan) for end in (0, 1)]
+        else:
+            nearest = np.clip(held[variable], *schema.on_scale(name, np.array(limits)))
+            old, new = _outcome(
+                network, held | {variable: nearest}, record.options["seed"], SAMPLES
+            )
+            changes.append(np.where(is_below, new - old, np.nan))
+    return changes
+
+
+def _warn_of_missing_edges(record: Record, held: Held, moved: set[str]) -> None:
+    """Name the variables in later tiers that do not move or, without tiers, say if none does."""
+    names, tiers = {record.schema.variables[v] for v in held}, record.options.get("tiers") or ()
+    first = next((number for number, tier in enumerate(tiers) if names & {*tier}), None)
+    if first is not None:
+        still = sorted({name for tier in tiers[first + 1 :] for name in tier} - moved - names)
+    else:
+        dags = np.any(record.graphs.dags, axis=0)
+        causes = {record.schema.variables[v] for v in reachable(dags.T, held)}
+        still = [] if moved - names else sorted({*record.schema.present} - causes)
+    if still and held and record.describes_rows:
+        warn(
+            f"the change in {listed(still, 4)} is 0 only because the graph has no path there, and "
+            "an edge may be too weak to be drawn: contrast estimates such an effect from the rows",
+            4,
+        )
 
 
 def _under_equivalents(record: Record, held: Held, context: str) -> list[Outcome]:

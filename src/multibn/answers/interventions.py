@@ -19,33 +19,52 @@ Held = dict[int, float]
 """Variables, each with a state's code or a value on the model's scale."""
 
 
-def held_values(schema: Schema, data: Dataset | None, do: Mapping[str, Any]) -> Held:
+def held_values(
+    schema: Schema,
+    data: Dataset | None,
+    do: Mapping[str, Any],
+    flag: str = "--do",
+    stacklevel: int = 3,
+) -> Held:
+    """`flag` is what errors call the values' source."""
     if not isinstance(do, Mapping):
         raise InputError(
             f"do takes a dict from variables to values, such as {{'A': 1}}, not {do!r}"
         )
     held = Held()
     for given, value in do.items():
-        name = match_name(given, schema.present, "--do variable")
-        if (variable := schema.variables.index(name)) in held:
-            raise InputError(f"--do names {name!r} twice")
-        text = spell(value)
+        name = match_name(given, schema.present, f"{flag} variable")
+        if (variable := schema.positions[name]) in held:
+            raise InputError(f"{flag} names {name!r} twice")
+        text, is_discrete = spell(value), name in schema.states
         held[variable] = (
-            _state(schema, name, text) if name in schema.states else _number(schema, name, text)
+            _state(schema, name, text) if is_discrete else _number(schema, name, text, flag)
         )
-        if data is not None and name in schema.states:
-            if not (data.values[variable] == held[variable]).any():
-                warn(f"{name!r} was never {text} in training, so what happens then is a guess", 3)
-        elif data is not None:
-            seen = data.values[variable]
-            low, high = schema.in_units(name, np.array([np.nanmin(seen), np.nanmax(seen)]))
-            if not low - 1e-9 * abs(low) <= float(text) <= high + 1e-9 * abs(high):
-                warn(
-                    f"{name!r} ranged from {low:.4g} to {high:.4g} in training, so what happens at "
-                    f"{text} is a guess",
-                    3,
-                )
+        if limits := exceeded_range(schema, data, variable, value):
+            warn(
+                f"{name!r} ranged from {limits[0]:.4g} to {limits[1]:.4g} in training, so what "
+                f"happens at {text} is a guess",
+                stacklevel,
+            )
+        elif is_discrete and data is not None and held[variable] not in data.values[variable]:
+            warn(
+                f"{name!r} was never {text} in training, so what happens then is a guess",
+                stacklevel,
+            )
     return held
+
+
+def exceeded_range(
+    schema: Schema, data: Dataset | None, variable: int, value: Any
+) -> tuple[float, float] | None:
+    """The variable's training range in the user's units, if the value lies outside it."""
+    name = schema.variables[variable]
+    if name in schema.states or data is None or not is_number(spell(value)):
+        return None
+    seen = data.values[variable]
+    low, high = schema.in_units(name, np.array([np.nanmin(seen), np.nanmax(seen)]))
+    is_inside = low - 1e-9 * abs(low) <= float(spell(value)) <= high + 1e-9 * abs(high)
+    return None if is_inside else (low, high)
 
 
 def holding(network: Network, held: Held) -> Network:
@@ -62,9 +81,13 @@ def _state(schema: Schema, name: str, text: str) -> float:
     return states.index(match_name(spellings.get(identity(text), text), states, f"state of {name}"))
 
 
-def _number(schema: Schema, name: str, text: str) -> float:
+def _number(schema: Schema, name: str, text: str, flag: str) -> float:
     bound = TRANSFORMS[schema.transform].above
     if not is_number(text) or not bound < float(text) < math.inf:
-        above = f" above {bound:g}, as the {schema.transform} transform needs" * (bound > -math.inf)
-        raise InputError(f"--do {name} takes a number{above}, not {text!r}")
+        above = (
+            f" above {bound:g}, as the {schema.transform} transform needs"
+            if bound > -math.inf
+            else ""
+        )
+        raise InputError(f"{flag} {name} takes a number{above}, not {text!r}")
     return float(schema.on_scale(name, np.array([float(text)]))[0])

@@ -106,7 +106,8 @@ class Result:
         """Each mean, or each state's probability, before and after holding some variables.
 
         `after` and `change` are under the learned DAG. `low` and `high` bound the change over the
-        DAGs that the data cannot tell from it, and a bootstrap adds `ci_low` and `ci_high`.
+        DAGs that the data cannot tell from it, and over what no row bears on. A bootstrap adds
+        `ci_low` and `ci_high`.
         With lags the variables are held for good, and the table says where the series settle.
 
         Args:
@@ -114,30 +115,64 @@ class Result:
             context: The context to intervene in. A shared graph needs none.
         """
         from multibn.answers.effects import effect_table
-        from multibn.answers.interventions import held_values
 
-        name = self._network_name(context)
-        held = held_values(self._record.schema, self._record.data, do)
-        table = effect_table(self._record, held, name)
+        table = effect_table(self._record, do, self._network_name(context))
         self._note_scale(self.variables)
         return table
 
-    def predict(self, rows: Rows, variable: str, context: Any = None, **reading: Any) -> pd.Series:
+    def contrast(
+        self, cause: str, outcome: str, before: Any, after: Any, context: str | None = None
+    ) -> pd.DataFrame:
+        """The outcome with the cause held at `after`, less that with it held at `before`.
+
+        It is estimated from the rows, so it needs no edge. There is a row for each `state` of the
+        outcome, or one for a measurement, with the `estimate`, its 95% interval and what it is
+        `adjusted_for`. If `identified` is false, it may be only an association or an extrapolation.
+
+        Args:
+            cause, outcome: Two variables. Learn with `tiers` to say what precedes the cause.
+            before, after: States of the cause, or values in your units.
+            context: The context to estimate it in. A shared graph needs none.
+        """
+        from multibn.answers.contrast import contrast_table
+
+        name = self._network_name(context)
+        table = contrast_table(self._record, cause, outcome, before, after, name)
+        self._note_scale([match_name(end, self.variables, "variable") for end in (cause, outcome)])
+        return table
+
+    def predict(
+        self,
+        rows: Rows,
+        variable: str,
+        context: Any = None,
+        *,
+        distribution: bool = False,
+        **reading: Any,
+    ) -> pd.Series | pd.DataFrame:
         """A variable's mean, or its most probable state, given the other values of each row.
 
-        The rows may have missing values, and need not have the variable. The other arguments are
-        those of `log_likelihood`.
+        With lags, blank rows at the end of a series get forecasts.
+
+        Args:
+            rows, context, reading: As in `log_likelihood`. The rows may have missing values, and
+                need not have the variable.
+            variable: The one to predict.
+            distribution: Return a DataFrame, with a column for each state's probability or, for a
+                measurement, its `mean`, `sd` and the 95% range from `low` to `high`.
         """
+        from multibn.api.predicting import Prediction
         from multibn.api.scoring import ScoredRows, names_columns
 
-        name = match_name(variable, self.variables, "variable")
+        name, network = match_name(variable, self.variables, "variable"), None
         self._note_scale([name])
         if context is None or names_columns(self._record, context):
-            options = {"context": context, **reading}
-            return ScoredRows(self._record, rows, options, unknown=name).predicted(name)
-        network = self._network_name(context)
-        read = ScoredRows(self._record, rows, reading, blind=True, unknown=name)
-        return read.predicted(name, network)
+            reading["context"] = context
+        else:
+            network = self._network_name(context)
+        read = ScoredRows(self._record, rows, reading, blind=network is not None, unknown=name)
+        prediction = Prediction(read, name, network)
+        return prediction.distribution() if distribution else prediction.best_guess()
 
     def sample(
         self,

@@ -23,6 +23,8 @@ from multibn.results.record import Record
 from multibn.tables.column import Positions
 
 Rows = Tables | Dataset
+Assignment = list[tuple[Average, Any]]
+"""Networks, each with an index of the rows that it applies to."""
 
 
 def names_columns(record: Record, context: Any) -> bool:
@@ -61,67 +63,56 @@ class ScoredRows:
         if blind and not schema.treatments:
             schema = schema.without_contexts()
             options = {k: v for k, v in options.items() if k not in ("targets", "soft_targets")}
-        self._record = record
+        self.record = record
         self._labelled = isinstance(rows, pd.DataFrame)
-        self._rows = read_holdout(rows, schema, unknown, **options)
-        self._adjustment = schema.adjustments(self._rows.per_row.get("covariates"))
+        self.coded = read_holdout(rows, schema, unknown, **options)
+        self.adjustment = schema.adjustments(self.coded.per_row.get("covariates"))
 
     def log_likelihood(self, context: str | None = None) -> pd.Series:
         """Under the network of this context, or else under that of each row's context."""
         if (assigned := self._assign(context)) is None:
-            return self._for_every_row(self._mixture() + self._log_jacobian(), "log_likelihood")
-        logs = np.empty(self._rows.values.shape[1])
+            return self.for_every_row(self._mixture() + self._log_jacobian(), "log_likelihood")
+        logs = np.empty(self.coded.values.shape[1])
         for network, rows in assigned:
-            logs[rows] = network.log_likelihood(self._rows.values[:, rows])
-        return self._for_every_row(logs + self._log_jacobian(), "log_likelihood")
+            logs[rows] = network.log_likelihood(self.coded.values[:, rows])
+        return self.for_every_row(logs + self._log_jacobian(), "log_likelihood")
 
     def predicted_context(self, include_empty: bool = False) -> pd.Series:
-        sizes = self._record.training.rows
+        sizes = self.record.training.rows
         largest_first = sorted(range(len(sizes)), key=lambda position: -sizes[position])
         candidates = [position for position in largest_first if include_empty or sizes[position]]
-        highest = np.full(self._rows.values.shape[1], -np.inf)
+        highest = np.full(self.coded.values.shape[1], -np.inf)
         best = np.zeros(len(highest), np.int64)
         for position, logs in self._under_each(candidates):
             best[logs > highest] = position
             highest = np.maximum(highest, logs)
         return self._names(best, "predicted_context")
 
-    def predicted(self, name: str, context: str | None = None) -> pd.Series:
-        """Each row under the network that `log_likelihood` would use."""
-        record, values = self._record, self._rows.values
-        variable, states = record.schema.variables.index(name), record.schema.states.get(name)
-        found = np.zeros((len(states) if states else 1, values.shape[1]))
-        shifts = np.zeros(values.shape[1]) + (0 if states else self._adjustment(name))
+    def explanations(self, context: str | None) -> Iterator[tuple[Assignment, Floats | float]]:
+        """Each way to give the rows their networks, with its probability for each row."""
         if (assigned := self._assign(context)) is not None:
-            for network, rows in assigned:
-                found[:, rows] = network.conditional(variable, values[:, rows], shifts[rows])
-        else:
-            total, sizes = self._mixture(), np.array(record.training.rows)
-            for position, logs in self._under_each(np.flatnonzero(sizes).tolist()):
-                share = np.exp(logs - total) * sizes[position] / sizes.sum()
-                network = record.distribution(record.schema.contexts[position])
-                found += share * network.conditional(variable, values, shifts)
-        if not states:
-            found *= self._rows.per_row.get("size_factors", 1)
-        return self._for_every_row(
-            np.array(states, object)[found.argmax(axis=0)] if states else found[0], name
-        )
+            yield assigned, 1.0
+            return
+        total, sizes = self._mixture(), np.array(self.record.training.rows)
+        for position, logs in self._under_each(np.flatnonzero(sizes).tolist()):
+            networks = self.record.distribution(self.record.schema.contexts[position])
+            yield [(networks, slice(None))], np.exp(logs - total) * sizes[position] / sizes.sum()
 
     def without_edges(self) -> float | None:
         """The rows' log-likelihood if the result had no edges, which needs its training rows."""
-        record, baseline = self._record, copy(self)
+        record, baseline = self.record, copy(self)
         if record.data is None:
             return None
         empty = record.graphs.replaced(graph.with_edges([]) for graph in record.graphs)
         learned = replace(record.learned, graphs=empty, resamples=None, networks=None)
-        baseline._record = replace(record, learned=learned)
+        baseline.record = replace(record, learned=learned)
         return float(baseline.log_likelihood().sum())
 
     def table(self) -> pd.DataFrame:
         """`row` is a DataFrame's index label, and otherwise counts the rows of data from 1."""
-        index = self._rows.index
+        index = self.coded.index
         columns = [
-            self._names(self._rows.contexts, "context"),
+            self._names(self.coded.contexts, "context"),
             self.log_likelihood(),
             self.predicted_context(),
         ]
@@ -131,20 +122,20 @@ class ScoredRows:
 
     def _log_jacobian(self) -> Floats:
         """What turns a density of values at the typical depth and covariates into the rows' own."""
-        rows, schema = self._rows, self._record.schema
+        rows, schema = self.coded, self.record.schema
         total, log_slope = np.zeros(rows.values.shape[1]), TRANSFORMS[schema.transform].log_slope
         log_factors = np.log(rows.per_row.get("size_factors", 1))
         for name in schema.present if schema.depth or schema.covariates else ():
             if name not in schema.states:
                 values = rows.values[schema.positions[name]]
                 seen, values = ~np.isnan(values), np.nan_to_num(values)
-                change = log_slope(values + self._adjustment(name)) - log_slope(values)
+                change = log_slope(values + self.adjustment(name)) - log_slope(values)
                 total += seen * (change - log_factors)
         return total
 
-    def _assign(self, context: str | None) -> list[tuple[Average, Any]] | None:
-        """Each network with the rows that it applies to, or None if their contexts are unknown."""
-        record, contexts = self._record, self._rows.contexts
+    def _assign(self, context: str | None) -> Assignment | None:
+        """None if the rows' contexts are needed and unknown."""
+        record, contexts = self.record, self.coded.contexts
         if context is None and contexts is not None:
             groups = pd.Series(contexts).groupby(contexts).indices
             return [
@@ -160,15 +151,15 @@ class ScoredRows:
             "contexts, weighted by their training rows; add the context columns to avoid that",
             4,
         )
-        sizes = np.array(self._record.training.rows)
-        total = np.full(self._rows.values.shape[1], -np.inf)
+        sizes = np.array(self.record.training.rows)
+        total = np.full(self.coded.values.shape[1], -np.inf)
         for position, logs in self._under_each(np.flatnonzero(sizes).tolist()):
             total = np.logaddexp(total, logs + np.log(sizes[position] / sizes.sum()))
         return total
 
     def _under_each(self, positions: Sequence[int]) -> Iterator[tuple[int, Floats]]:
         """The rows' log-likelihoods context by context, redoing only the mechanisms that differ."""
-        values, record = self._rows.values, self._record
+        values, record = self.coded.values, self.record
         complete = record.graphs.shared and not gaps_in(values).any()
         common = record.networks[SHARED] if complete else None
         base = common.log_likelihood(values) if common else 0
@@ -180,14 +171,14 @@ class ScoredRows:
                 yield position, record.distribution(name).log_likelihood(values)
 
     def _names(self, positions: Positions | None, name: str) -> pd.Series:
-        contexts = np.array(self._record.schema.contexts, object)
-        unknown = np.full(self._rows.values.shape[1], np.nan, object)
-        return self._for_every_row(unknown if positions is None else contexts[positions], name)
+        contexts = np.array(self.record.schema.contexts, object)
+        unknown = np.full(self.coded.values.shape[1], np.nan, object)
+        return self.for_every_row(unknown if positions is None else contexts[positions], name)
 
-    def _for_every_row(self, values: np.ndarray, name: str) -> pd.Series:
-        filled = np.full(len(self._rows.complete), np.nan, values.dtype)
-        filled[self._rows.complete] = values
-        return pd.Series(filled, self._rows.index, name=name)
+    def for_every_row(self, values: np.ndarray, name: str) -> pd.Series:
+        filled = np.full(len(self.coded.complete), np.nan, values.dtype)
+        filled[self.coded.complete] = values
+        return pd.Series(filled, self.coded.index, name=name)
 
 
 def _as_read(data: Dataset, trained: Schema, contexts: list[str]) -> dict[str, pd.DataFrame]:

@@ -4,6 +4,7 @@ import click
 
 from multibn.cli.compare import compare
 from multibn.cli.console import Program
+from multibn.cli.contrast import contrast
 from multibn.cli.effect import effect
 from multibn.cli.learn import learn
 from multibn.cli.predict import predict
@@ -15,7 +16,7 @@ from multibn.cli.validate import validate
 @click.group(
     "multibn",
     cls=Program,
-    commands=[learn, validate, compare, score, effect, predict, simulate],
+    commands=[learn, validate, compare, score, effect, contrast, predict, simulate],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="multibn")

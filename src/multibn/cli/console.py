@@ -12,6 +12,7 @@ from typing import IO, Any
 import click
 
 from multibn.errors import DataWarning, InputError
+from multibn.tables.spreadsheet import write_csv
 
 
 class Refusal(click.ClickException):
@@ -78,6 +79,12 @@ def table_output() -> IO[str]:
     if isinstance(sys.stdout, TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     return sys.stdout
+
+
+def print_table(table: Any) -> None:
+    """A DataFrame as CSV, with six significant digits."""
+    numbers = table.select_dtypes(float).map(lambda number: float(f"{number:.6g}") + 0.0)
+    write_csv(table.assign(**numbers), table_output())
 
 
 def printable(text: str) -> str:

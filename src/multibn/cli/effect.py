@@ -3,9 +3,8 @@
 import click
 
 import multibn
-from multibn.cli.console import table_output
+from multibn.cli.console import print_table
 from multibn.cli.flags import assignments
-from multibn.tables.spreadsheet import write_csv
 
 
 @click.command(short_help="Say what an intervention would change.")
@@ -30,6 +29,4 @@ def effect(folder: str, do: tuple[str, ...], context: str | None) -> None:
     Example:
       multibn effect out --do KinaseA=0
     """
-    table = multibn.load(folder).effects(assignments(do), context)
-    numbers = table.select_dtypes(float).map(lambda number: float(f"{number:.6g}") + 0.0)
-    write_csv(table.assign(**numbers), table_output())
+    print_table(multibn.load(folder).effects(assignments(do), context))

@@ -1,7 +1,7 @@
 """The distribution of a context's rows, which may be averaged over several networks."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from multibn.data.cells import gaps_in
 from multibn.networks.conditionals import conditional
 from multibn.networks.mechanism import Mechanism
 from multibn.networks.network import Network
+from multibn.networks.predictive import Predictive
 
 _ROWS_AT_ONCE = 8_192
 
@@ -28,14 +29,11 @@ class Average(NamedTuple):
         parts = np.array_split(rows, rows.shape[1] // _ROWS_AT_ONCE + 1, axis=1)
         return np.concatenate([_log_mean(self._under_each(part)) for part in parts])
 
-    def conditional(self, variable: int, rows: Cells, shifts: Floats) -> Floats:
-        """As `conditionals.conditional`. Each network counts by how likely it makes the row."""
-        if len(self.networks) == 1:
-            return conditional(self.networks[0], variable, rows, shifts)
-        logs = self._under_each(rows)
-        shares = np.exp(logs - _log_mean(logs)) / len(logs)
-        each = [conditional(network, variable, rows, shifts) for network in self.networks]
-        return (shares[:, None] * each).sum(axis=0)
+    def conditionals(self, variable: int, rows: Cells) -> Iterator[tuple[Floats, Predictive]]:
+        """The variable's distribution under each network, and that network's share in each row."""
+        logs = self._under_each(rows) if len(self.networks) > 1 else np.zeros((1, rows.shape[1]))
+        for shares, network in zip(np.exp(logs - _log_mean(logs)), self.networks, strict=True):
+            yield shares / len(logs), conditional(network, variable, rows)
 
     def _under_each(self, rows: Cells) -> Floats:
         """(networks, rows). In complete rows, a mechanism that networks share is evaluated once."""

@@ -4,10 +4,9 @@ import numpy as np
 
 from multibn.arrays import Bools, Cells, Floats
 from multibn.data.cells import gaps_in
-from multibn.data.transforms import TRANSFORMS
-from multibn.networks.expectations import mean_in_units
 from multibn.networks.marginals import marginal_log_likelihood
 from multibn.networks.network import Network
+from multibn.networks.predictive import Predictive
 
 _GRID = np.linspace(-6, 6, 61)[:, None]  # In standard deviations.
 _REFINEMENTS = 6
@@ -15,27 +14,21 @@ _INTERVALS_SPLIT = 40
 _BATCH = 4_000_000  # Cells of the rows that are solved together.
 
 
-def conditional(
-    network: Network, variable: int, rows: Cells, shifts: Floats | float = 0.0
-) -> Floats:
-    """(states, rows) of probabilities, or (1, rows) of means in the user's units.
-
-    The `shifts` are what the covariates add to a measurement in each row, on the model's scale.
-    """
+def conditional(network: Network, variable: int, rows: Cells) -> Predictive:
     typical = network.sample(500, np.random.default_rng(0))
     rows = np.where(gaps_in(rows) & ~_relevant(network, variable, rows), typical[:, :1], rows)
     if states := network.cardinalities[variable]:
-        return _normalised(_log_likelihoods(network, variable, rows, np.c_[:states]))
-    if not network.is_linear:
+        points = np.c_[:states]
+        logs = _log_likelihoods(network, variable, rows, points)
+    elif not network.is_linear:
         points, logs = _adaptive_grid(network, variable, rows, typical)
     else:
         means, deviations = _laplace(network, variable, rows, typical[variable])
         if not network.states:  # The distribution is then exactly Gaussian.
-            return mean_in_units(network, means + shifts, deviations)[None]
+            return Predictive(np.ones_like(means)[None], means[None], deviations[None])
         points = means + deviations * _GRID
         logs = _log_likelihoods(network, variable, rows, points)
-    values = TRANSFORMS[network.transform].backward(points + shifts)
-    return (values * _normalised(logs)).sum(axis=0, keepdims=True)
+    return Predictive(np.exp(logs - np.logaddexp.reduce(logs, axis=0)), points)
 
 
 def _laplace(network: Network, variable: int, rows: Cells, typical: Cells) -> tuple[Floats, Floats]:
@@ -101,7 +94,3 @@ def _log_likelihoods(network: Network, variable: int, rows: Cells, trials: Cells
         cases[variable] = trials[:, batch].ravel()
         logs[:, batch] = marginal_log_likelihood(network, cases).reshape(len(trials), -1)
     return logs
-
-
-def _normalised(logs: Floats) -> Floats:
-    return np.exp(logs - np.logaddexp.reduce(logs, axis=0))

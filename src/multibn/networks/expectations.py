@@ -17,12 +17,12 @@ from multibn.networks.elimination import MOST_CELLS, LogFactor, TooWide, elimina
 from multibn.networks.equilibrium import Equilibrium
 from multibn.networks.mean_response import MeanResponse
 from multibn.networks.network import Network
+from multibn.networks.predictive import gaussian_expectation
 from multibn.networks.probability_table import ProbabilityTable
 from multibn.networks.regressions import LinearGaussian
 
 SAMPLES = 100_000
 _MOST_SAMPLED_CELLS = 20_000_000
-_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(31)
 
 
 def expectations(
@@ -38,7 +38,7 @@ def expectations(
     factors = cache(partial(_factor, network))
     for variable in wanted - found.keys():
         if variable in gaussian:
-            found[variable] = mean_in_units(network, *map(np.atleast_1d, gaussian[variable]))
+            found[variable] = _mean_in_units(network, *map(np.atleast_1d, gaussian[variable]))
             continue
         above = [factors(child) for child in sorted(ancestors[variable])]
         if (probabilities := _eliminate_ancestors(network, variable, above)) is not None:
@@ -63,22 +63,21 @@ def _settled(network: Network, seed: int, samples: int) -> list[Floats]:
         equilibrium = Equilibrium(network)
         means = np.split(equilibrium.means(), equilibrium.starts[1:-1])
         return [
-            mean_in_units(network, mean, np.array([mechanism.deviation]))
+            _mean_in_units(network, mean, np.array([mechanism.deviation]))
             if isinstance(mechanism, MeanResponse)
             else mean
             for mean, mechanism in zip(means, network.mechanisms, strict=True)
         ]
     if network.states or not network.is_linear:
         return settled_by_sampling(network, seed, samples)
-    return list(mean_in_units(network, *settled_moments(network))[:, None])
+    return list(_mean_in_units(network, *settled_moments(network))[:, None])
 
 
-def mean_in_units(network: Network, means: Floats, deviations: Floats) -> Floats:
-    """The means of transformed Gaussians in the user's units, by Gauss–Hermite quadrature."""
+def _mean_in_units(network: Network, means: Floats, deviations: Floats) -> Floats:
+    """The means of transformed Gaussians in the user's units."""
     if network.transform == "none":
         return means
-    points = means[:, None] + deviations[:, None] * _NODES
-    return TRANSFORMS[network.transform].backward(points) @ _WEIGHTS / _WEIGHTS.sum()
+    return gaussian_expectation(TRANSFORMS[network.transform].backward, means, deviations)
 
 
 def _ancestors(network: Network) -> dict[int, set[int]]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from multibn.arrays import Cells, Floats, Ints
+from multibn.arrays import Bools, Cells, Floats, Ints
 from multibn.data.cells import gaps_in
 from multibn.data.dataset import Dataset
 from multibn.data.schema import Schema
@@ -104,6 +104,10 @@ class Mechanism(ABC):
     def residuals(self, values: Cells, rows: Cells) -> Floats:
         """How far each value lies above its mean, in units that suit all contexts."""
         return values - self.mean(rows)
+
+    def lacks_rows(self, rows: Cells) -> Bools:
+        """Where the distribution is the prior's alone, since no training row had such parents."""
+        return np.zeros(rows.shape[1], dtype=bool)
 
     # The design matrix, from which strengths and score tests are computed
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from multibn.arrays import Cells, Codes, Floats, Ints
+from multibn.arrays import Bools, Cells, Codes, Floats, Ints
 from multibn.data.cells import gaps_in
 from multibn.data.dataset import Dataset
 from multibn.networks.edge_design import EdgeDesign, indicators
@@ -111,6 +111,10 @@ class ProbabilityTable(Mechanism):
         states = self.probabilities.shape[1]
         table, places = self._look_up(self.probabilities, 1 / states, rows)
         return (table @ np.arange(states))[places]
+
+    def lacks_rows(self, rows: Cells) -> Bools:
+        is_listed, places = self._look_up(np.ones((len(self.probabilities), 1)), 0, rows)
+        return is_listed[places, 0] == 0
 
     def dense(self) -> Floats:
         """The whole table, with an axis per parent and the variable's axis last."""

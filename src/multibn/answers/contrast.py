@@ -1,0 +1,181 @@
+"""What a treatment does to an outcome, estimated from the rows whether or not an edge was drawn."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from multibn.answers.adjustment import Adjustment, adjustments, comparable_rows
+from multibn.answers.interventions import exceeded_range, held_values
+from multibn.answers.standardisation import LOGIT, Link, average_effect, choose_terms, fit
+from multibn.answers.support import NO_OVERLAP, RARE
+from multibn.arrays import Floats, Ints
+from multibn.data.cells import gaps_in
+from multibn.data.dataset import Dataset
+from multibn.data.transforms import TRANSFORMS
+from multibn.errors import InputError, warn
+from multibn.names import listed, match_name
+from multibn.networks.edge_design import indicators
+from multibn.results.record import Record
+
+FEWEST_ROWS = 10
+
+
+class _Question(NamedTuple):
+    """`levels` are the cause's two values on the model's scale, and `strata` go with the `rows`."""
+
+    cause: int
+    outcome: int
+    levels: Floats
+    rows: Ints
+    strata: Ints
+
+
+class _Answer(NamedTuple):
+    """`intervals` is (states or 1, 3): the estimate and its limits.
+
+    `unsupported` is the share of rows in whose like one of the two values hardly ever occurs.
+    """
+
+    intervals: Floats
+    adjusted_for: list[str]
+    unsupported: float = 0.0
+
+
+def contrast_table(
+    record: Record, cause: str, outcome: str, before: Any, after: Any, context: str
+) -> pd.DataFrame:
+    data, schema = record.dataset(), record.schema
+    names = [match_name(name, schema.present, "variable") for name in (cause, outcome)]
+    if names[0] == names[1]:
+        raise InputError(f"{names[0]!r} cannot be both the cause and the outcome")
+    source, target = (schema.positions[name] for name in names)
+    held = [
+        held_values(schema, data, {names[0]: value}, "the cause", 5) for value in (before, after)
+    ]
+    levels = np.array([values[source] for values in held], dtype=float)
+    question = _Question(source, target, levels, *comparable_rows(record, context, source, target))
+    readings, identified = adjustments(record, record.graphs.in_context(context), source, target)
+    answers = [_answer(record, question, reading) for reading in readings]
+    first, intervals = answers[0], np.array([answer.intervals for answer in answers])
+    if not identified:
+        warn(
+            f"the graph and the tiers leave open whether {names[0]!r} comes before {names[1]!r}, "
+            "or what to adjust for, so this may be only an association",
+            3,
+        )
+    elif readings[0].is_reversed:
+        warn(
+            f"{names[1]!r} comes before {names[0]!r} in the graph or the tiers, so the effect is 0",
+            3,
+        )
+    low, high = intervals[..., 1].min(axis=0), intervals[..., 2].max(axis=0)
+    if first.unsupported >= NO_OVERLAP:
+        warn(
+            f"the rows with the two values of {names[0]!r} hardly overlap in "
+            f"{listed(first.adjusted_for)}: for {first.unsupported:.0%} of them the effect is an "
+            "extrapolation, so the interval is widened",
+            3,
+        )
+        # For those rows, the effect could be anything that the outcome's range allows.
+        values = TRANSFORMS[schema.transform].backward(data.values[target].astype(float))
+        span = 1 if names[1] in schema.states else np.nanmax(values) - np.nanmin(values)
+        low, high = (
+            (1 - first.unsupported) * limit + first.unsupported * end
+            for limit, end in ((low, -span), (high, span))
+        )
+    is_supported = first.unsupported < NO_OVERLAP and not any(
+        exceeded_range(schema, data, source, value) for value in (before, after)
+    )
+    return pd.DataFrame(
+        {
+            "state": schema.states.get(names[1], [None]),
+            "estimate": first.intervals[:, 0],
+            "ci_low": low,
+            "ci_high": high,
+            "adjusted_for": ", ".join(first.adjusted_for),
+            "identified": identified and is_supported,
+        }
+    )
+
+
+def _answer(record: Record, question: _Question, adjustment: Adjustment) -> _Answer:
+    data, (cause, outcome, levels, *_) = record.dataset(), question
+    states = int(data.cardinalities[outcome])
+    if adjustment.is_reversed or levels[0] == levels[1]:
+        return _Answer(np.zeros((states or 1, 3)), [])
+    confounders, rows, strata = _complete_rows(data, question, adjustment)
+    causes, values = data.cells([cause, outcome], rows).astype(float)
+    if (
+        len(rows) < FEWEST_ROWS
+        or not np.ptp(causes)
+        or (data.cardinalities[cause] and not np.isin(levels, causes).all())
+    ):
+        raise InputError(
+            f"too few rows have {data.variables[cause]!r} at both values, in the contexts where "
+            f"{data.variables[outcome]!r} is free to respond"
+        )
+    blocks = {data.variables[v]: _columns(data, v, data.values[v, rows]) for v in confounders}
+    # Reading adjusted the measurements for the covariates, but not a discrete cause or outcome.
+    for (name, labels), column in zip(
+        data.schema.covariates.items(), data.per_row.get("covariates", ()), strict=True
+    ):
+        blocks[name] = indicators(column[rows])[:, 1:] if labels else column[rows, None]
+    blocks["context" if "context" not in blocks else "the context"] = indicators(strata)[:, 1:]
+    owners = np.repeat([*blocks], [block.shape[1] for block in blocks.values()])
+    forced = [*data.schema.covariates, *(data.variables[v] for v in adjustment.parents)]
+    covariates = _standardised(np.hstack([*blocks.values()]))
+    # Two more rows carry the two values through the same coding.
+    coded = _standardised(_columns(data, cause, np.append(causes, levels)))
+    width = coded.shape[1]
+    if not data.cardinalities[cause]:
+        coded = coded ** np.arange(1, 4)
+    responses = np.equal.outer(values, range(states)) * 1.0 if states else values[:, None]
+    terms, kept = choose_terms(
+        _standardised(responses), coded[:-2], width, covariates, np.isin(owners, forced)
+    )
+    designs = [terms.design(part) for part in (coded[:-2], coded[[-2]], coded[[-1]])]
+    link = LOGIT if states else Link.undoing(TRANSFORMS[data.schema.transform])
+    intervals = []
+    for response in responses.T:
+        start, seen = (2 * response - 1, response) if states else (response, link.mean(response))
+        estimate, influences = average_effect(seen, link, start, *designs)
+        variance, df = record.units.variance_of_sum(influences, rows)
+        margin = stdtrit(min(df, len(rows) - designs[0].shape[1]), 0.975) * variance**0.5
+        intervals.append([estimate, estimate - margin, estimate + margin])
+    names = [*dict.fromkeys(owners[kept].tolist())]
+    unsupported = (
+        _unsupported(terms.confounders, causes, levels) if data.cardinalities[cause] else 0
+    )
+    return _Answer(np.array(intervals), names, unsupported)
+
+
+def _complete_rows(
+    data: Dataset, question: _Question, adjustment: Adjustment
+) -> tuple[list[int], Ints, Ints]:
+    """The confounders, and the rows that have them all. If that loses half, only the parents."""
+    has_ends = ~gaps_in(data.cells(question[:2], question.rows)).any(axis=0)
+    for confounders in (adjustment.confounders, adjustment.parents):
+        complete = has_ends & ~gaps_in(data.cells(confounders, question.rows)).any(axis=0)
+        if 2 * complete.sum() >= has_ends.sum():
+            break
+    return confounders, question.rows[complete], question.strata[complete]
+
+
+def _columns(data: Dataset, variable: int, values: Floats) -> Floats:
+    return indicators(values)[:, 1:] if data.cardinalities[variable] else values[:, None] * 1.0
+
+
+def _standardised(columns: Floats) -> Floats:
+    spreads = columns.std(axis=0)
+    return (columns - columns.mean(axis=0)) / np.where(spreads > 0, spreads, 1)
+
+
+def _unsupported(confounders: Floats, causes: Floats, levels: Floats) -> float:
+    """By propensity scores. A state that is rare everywhere is no lack of overlap."""
+    is_rare = np.zeros(len(causes), dtype=bool)
+    for has_level in np.equal.outer(levels, causes) * 1.0:
+        coefficients, _ = fit(confounders, has_level, LOGIT, 2 * has_level - 1)
+        is_rare |= LOGIT.mean(confounders @ coefficients) < RARE * has_level.mean()
+    return float(is_rare.mean())
