@@ -81,7 +81,8 @@ def test_quitting_smoking_adds_the_published_weight():
 def test_covariates_are_adjusted_for_as_variables_are():
     table, _ = cohort(np.random.default_rng(0))
     as_variables = without_edges(table).contrast("t", "y", "no", "yes")
-    as_covariates = given(table, "t>y", covariates=["a", "b"]).contrast("t", "y", "no", "yes")
+    adjusted = given(table, "t>y", unmeasured="t", covariates=["a", "b"])
+    as_covariates = adjusted.contrast("t", "y", "no", "yes")
     pd.testing.assert_frame_equal(as_covariates, as_variables)
 
 

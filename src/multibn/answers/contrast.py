@@ -117,7 +117,7 @@ def _answer(record: Record, question: _Question, adjustment: Adjustment) -> _Ans
             f"{data.variables[outcome]!r} is free to respond"
         )
     blocks = {data.variables[v]: _columns(data, v, data.values[v, rows]) for v in confounders}
-    # Reading adjusted the measurements for the covariates, but not a discrete cause or outcome.
+    # Reading adjusted the measurements for the covariates, but not a treatment.
     for (name, labels), column in zip(
         data.schema.covariates.items(), data.per_row.get("covariates", ()), strict=True
     ):
