@@ -1,11 +1,13 @@
-"""How often changes() and checks() are right, on simulated data. RUNS sets the number of runs."""
+"""How often the answers are right, on simulated data. RUNS sets the number of runs."""
 
 import os
 import sys
+import warnings
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+from designs import Design, Truth, groups
 from linear import changed, linear_network
 from scipy.signal import lfilter
 from workloads import heading, network, row
@@ -106,7 +108,70 @@ def checks() -> None:
             row([name, f"{contexts} × {1500 // contexts}", method, f"{np.mean(failed):.0%}"])
 
 
+UNITS, IGNORED, SERIES = {"units": "unit"}, {"ignore": "unit"}, {"series": "unit"}
+DESIGNS = {
+    "6 a group, without `--units`": Design((6, 6), IGNORED),
+    **{f"{count} a group": Design((count, count), UNITS) for count in (2, 3, 6, 20)},
+    "3 paired": Design((3, 3), UNITS, paired=True),
+    "6 paired": Design((6, 6), UNITS, paired=True),
+    "3 and 12": Design((3, 12), UNITS),
+    "2 a group, uneven": Design((2, 2), UNITS, uneven=True),
+    "6 a group, uneven": Design((6, 6), UNITS, uneven=True),
+    "6 a group, 3 bins, without `--units`": Design((6, 6), IGNORED | {"bins": 3}),
+    "6 a group, 3 bins": Design((6, 6), UNITS | {"bins": 3}),
+    "6 a group, as `--series`": Design((6, 6), SERIES),
+    "1 series a group, autocorrelation 0.9": Design((1, 1), SERIES, memory=0.9),
+}
+
+
+def designs() -> None:
+    heading(
+        f"Replicates and series: {RUNS} runs",
+        "Design",
+        *(f"Alike: a {finding}" for finding in ("change", "target", "response", "failed check")),
+        "Adjacency F1",
+        "Lost edge found",
+        "Shift found: target",
+        "and response",
+    )
+    for label, design in DESIGNS.items():
+        means = np.mean([_run(design, np.random.default_rng(seed)) for seed in range(RUNS)], axis=0)
+        row(
+            [label, *(f"{mean:.2f}" if at == 4 else f"{mean:.0%}" for at, mean in enumerate(means))]
+        )
+
+
+def _run(design: Design, rng: np.random.Generator) -> list[float]:
+    truth = Truth.draw(rng)
+    alike, lost, shifted = (
+        multibn.learn(
+            multibn.read(groups(design, truth, difference, rng), context="group", **design.reading),
+            find_targets=True,
+            reference="a",
+        )
+        for difference in ("none", "edge", "shift")
+    )
+    parent, child = (f"x{variable}" for variable in truth.edge)
+    true = {frozenset(f"x{variable}" for variable in pair) for pair in np.argwhere(truth.slopes)}
+    found = _pairs(alike.edges())
+    return [
+        (alike.changes()["q_value"] < 0.05).any(),
+        len(alike.targets()) > 0,
+        (alike.responses()["q_value"] < 0.05).any(),
+        not alike.checks()["passed"].all(),
+        2 * len(found & true) / (len(found) + len(true)),
+        {parent, child} in _pairs(lost.changes().query("q_value < 0.05")),
+        child in set(shifted.targets()["variable"]),
+        child in set(shifted.responses().query("q_value < 0.05")["variable"]),
+    ]
+
+
+def _pairs(edges: pd.DataFrame) -> set[frozenset[str]]:
+    return set(map(frozenset, edges[["from", "to"]].to_numpy()))
+
+
 if __name__ == "__main__":
-    for benchmark in (changes, checks):
+    warnings.simplefilter("ignore", multibn.DataWarning)
+    for benchmark in (changes, checks, designs):
         if benchmark.__name__ in (sys.argv[1:] or [benchmark.__name__]):
             benchmark()

@@ -28,7 +28,7 @@ _OPTIONS = {
     *("method", "significance", "max_conditioning", "test", "df", "colliders", "score", "ess"),
     *("max_parents", "penalty", "restarts", "find_targets", "reference", "moves", "smoothing"),
     *("sharing", "require", "forbid", "tiers", "orient", "bootstrap", "block_length"),
-}
+} - {"units"}  # Later releases name it beside the options that this one advised.
 
 
 def intensities():

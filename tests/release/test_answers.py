@@ -32,7 +32,7 @@ def assert_answers_as_released(result, name):
 def test_graphs_answers_warnings_and_files_are_the_releases(name, tmp_path):
     result, recorded = learn(CASES[name]), RECORDED / name
     assert_answers_as_released(result, name)
-    options = [options_named(text) for text in result.warnings]
+    options = [options_named(text) for text in result.warnings if "pass units=" not in text]
     assert options == json.loads((recorded / "warnings.json").read_text())
     result.save(tmp_path)
     assert saved_text(tmp_path) == json.loads((recorded / "files.json").read_text())

@@ -130,14 +130,10 @@ class Replicates(Units):
         means, observed, scales, df = np.zeros((4, *by_rows.values.shape))
         deviations, (contexts, units) = np.zeros((len(self._starts), means.shape[1])), self.runs
         for context in np.unique(contexts):
-            start, stop = self.offsets[context : context + 2]
-            runs, columns = contexts == context, columns_in(slice(start, stop))
-            starts, seen = self._starts[runs] - start, ~np.isnan(columns)
-            counts = np.add.reduceat(seen, starts, axis=1, dtype=float)
-            estimates = np.add.reduceat(np.nan_to_num(columns), starts, axis=1) / counts.clip(1)
+            runs, rows = contexts == context, slice(*self.offsets[context : context + 2])
+            estimates, counts, noise = self.run_means(columns_in(rows), context)
             means[context], spread, df[context] = _average(estimates, self._precisions(counts))
             deviations[runs], observed[context] = spread.T, np.vecdot(spread, spread)
-            noise = (centred(columns, starts) ** 2).sum(axis=1) / counts.sum(axis=1).clip(1)
             noise = np.where(noise > 0, noise, by_rows.variances[context])
             scales[context] = noise / self._precisions(counts).sum(axis=1).clip(1e-300)
         variances, df = moderated(observed, df, scales)
@@ -147,6 +143,14 @@ class Replicates(Units):
         is_paired = np.bincount(units)[units] > 1
         paired = np.isin(contexts, contexts[is_paired])
         return Means(means, by_rows.variances, sizes, df, self.runs[:, paired], deviations[paired])
+
+    def run_means(self, columns: Floats, context: int) -> tuple[Floats, Floats, Floats]:
+        """(columns, runs): one context's means and counts. Also the variances within its runs."""
+        starts = self._starts[self.runs[0] == context] - self.offsets[context]
+        counts = np.add.reduceat(~np.isnan(columns), starts, axis=1, dtype=float)
+        means = np.add.reduceat(np.nan_to_num(columns), starts, axis=1) / counts.clip(1)
+        squares = (centred(columns, starts) ** 2).sum(axis=1)
+        return means, counts, squares / (counts - 1).clip(0).sum(axis=1).clip(1)
 
     def variance_of_sum(self, terms: Floats, rows: Ints) -> tuple[float, float]:
         """The jackknife over units. The terms may compare two groups of units, which takes two

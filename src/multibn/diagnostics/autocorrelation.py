@@ -28,7 +28,7 @@ def undeclared_series(run: Run) -> Iterator[str]:
         return
     sizes = np.minimum(data.sizes[contexts], _ROWS_A_CONTEXT)
     probed = contexts[sizes.cumsum() - sizes < _PROBED_ROWS]
-    blocks = [data.block(context)[:, :_ROWS_A_CONTEXT] for context in probed]
+    blocks = [data.within_units().block(context)[:, :_ROWS_A_CONTEXT] for context in probed]
     discrete = data.cardinalities > 0
     # A sorted table looks autocorrelated too. The second, slower look takes any sorting out.
     if len(_autocorrelated([_deviations(block) for block in blocks], discrete)) < 2:

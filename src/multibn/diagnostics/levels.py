@@ -59,7 +59,8 @@ def _compare(training: Training) -> _Comparison:
     data, columns = training.data, training.rows.columns
     names = sorted([*columns.continuous, *data.schema.cuts.keys() & columns.at_quantiles])
     found = _Comparison(len(names), [], [])
-    if columns.scale_within or not names or (data.series is None and len(data.contexts) < 2):
+    is_allowed_for = columns.scale_within or data.replicates is not None
+    if is_allowed_for or not names or (data.series is None and len(data.contexts) < 2):
         return found
     rows, all_groups = _untreated_groups(data, _MOST_CELLS // len(names))
     if not all_groups.any():

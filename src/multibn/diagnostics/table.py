@@ -65,6 +65,28 @@ DIAGNOSTICS = (
     Diagnostic("flattened by bins", READ, "levels.flattened_by_bins", _SCALE),
     Diagnostic("levels far apart", READ, "levels.far_apart", _SCALE),
     Diagnostic(
+        "unnamed replicates",
+        READ,
+        "replicates.unnamed_columns",
+        "pass {units=$value}, or the tests count rows and find differences that are not there",
+    ),
+    Diagnostic(
+        "files as replicates",
+        READ,
+        "replicates.numbered_files",
+        "if they are, pass {units=file}, and give their groups with {design=} and {context=}",
+    ),
+    Diagnostic(
+        "few series", READ, "replicates.few_series", "if they are replicates, pass {units=} too"
+    ),
+    Diagnostic("one unit", READ, "replicates.single_units"),
+    Diagnostic(
+        "deviant guide",
+        READ,
+        "replicates.deviant_guides",
+        "a guide that failed or hit another gene can be left out with {where=}",
+    ),
+    Diagnostic(
         "few rows",
         LEARNED,
         "runs.few_rows",
@@ -132,8 +154,8 @@ DIAGNOSTICS = (
         "autocorrelation",
         FITTED,
         "residuals.serial_correlation",
-        "neighbouring rows are alike: for a time series pass {series=} or {block_length=}, and "
-        "shuffle a sorted table",
+        "neighbouring rows are alike: name replicates with {units=}, for a time series pass "
+        "{series=} or {block_length=}, and shuffle a sorted table",
         threshold=0.2,
     ),
     Diagnostic(

@@ -29,14 +29,16 @@ _OPTION = Option("orient", "skew")
 
 
 class _Rows:
-    """The measurements, standardised within each context and series.
+    """The measurements, standardised within each context and series, or replicate.
 
     A value is 0 where it is missing or a target.
     """
 
     def __init__(self, data: Dataset, options: Options) -> None:
         self.contexts = data.row_contexts
-        series = 0 if data.series is None else data.series
+        series = next(
+            (labels for labels in (data.series, data.replicates) if labels is not None), 0
+        )
         groups = np.unique(series * len(data.contexts) + self.contexts, return_inverse=True)[1]
         if np.median(np.bincount(groups)) < 20:
             groups = self.contexts

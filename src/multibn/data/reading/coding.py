@@ -156,7 +156,7 @@ class ParsedRows:
                 row[:] = cut(values, schema.cuts[name])
             if schema.uses_gaps and (missing := missing_rows(values)) is not None:
                 row[missing] = blank
-        contexts, index = self._locate(schema), self.stack.index
+        contexts, index = self.locate(schema), self.stack.index
         wanted = slice(None) if self.timeline is None else self.timeline.wanted
         return CodedRows(
             self,
@@ -184,7 +184,7 @@ class ParsedRows:
             name: array[..., self.complete] for name, array in arrays.items() if array is not None
         }
 
-    def _locate(self, schema: Schema) -> Positions | None:
+    def locate(self, schema: Schema) -> Positions | None:
         """Each row's context, by its levels and targets or else by its table's name."""
         stack, width = self.stack, len(self.columns.key_columns)
         position = {tuple(key[:width]): context for context, key in enumerate(schema.keys)}

@@ -96,20 +96,20 @@ def design_of(data: Dataset) -> Design:
 
 
 def scored_design(data: Dataset) -> Design:
-    """The design that graphs are judged on. For counts it is that of their log rates."""
+    """The design that graphs are judged on: within replicates, and for counts their log rates."""
     if data.size_factors is None:
-        return design_of(data)
+        return design_of(data.within_units())
     if data not in _LATENT_DESIGNS:
         from multibn.stats.gaussian.counts import latent_of
 
         latent, inflation = latent_of(data)
-        _LATENT_DESIGNS[data] = replace(_build(latent), inflation=inflation)
+        _LATENT_DESIGNS[data] = replace(_build(latent.within_units()), inflation=inflation)
     return _LATENT_DESIGNS[data]
 
 
 def inflation_of(data: Dataset, rows: float) -> Floats:
-    """Each pair's inflation by missing values, counting noise and autocorrelation, or (0, 0)."""
-    factors = scored_design(data).inflation, data.units.pair_inflation(rows)
+    """Each pair's inflation by missing values, counting noise and dependent rows, or (0, 0)."""
+    factors = scored_design(data).inflation, data.within_units().units.pair_inflation(rows)
     known = [factor for factor in factors if factor is not None]
     return np.prod(known, axis=0) if known else np.empty((0, 0))
 
