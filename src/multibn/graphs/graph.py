@@ -13,16 +13,19 @@ import numpy as np
 
 from multibn.arrays import Bools, Ints
 from multibn.data.schema import SHARED, Schema
+from multibn.graphs.dag import reaches, topological_order
 from multibn.graphs.equivalents import local_orientations
 from multibn.graphs.essential import extend
+from multibn.graphs.orienting import arcs_of
 
 
 class Mark(IntEnum):
     """How an edge ends. A circle says that the data leave open whether it is a tail or an arrow."""
 
-    TAIL = 0
-    ARROW = 1
-    CIRCLE = 2
+    NONE = 0  # In a matrix of marks, where there is no edge.
+    CIRCLE = 1
+    ARROW = 2
+    TAIL = 3
 
 
 class Edge(NamedTuple):
@@ -36,6 +39,22 @@ class Edge(NamedTuple):
     @property
     def directed(self) -> bool:
         return self.at_source == Mark.TAIL and self.at_target == Mark.ARROW
+
+    @property
+    def mark(self) -> str:
+        """Both marks as text, in a partial ancestral graph."""
+        return _SPELLINGS[self.at_source, self.at_target]
+
+
+PAG_MARKS = {
+    "-->": (Mark.TAIL, Mark.ARROW),
+    "o->": (Mark.CIRCLE, Mark.ARROW),
+    "o-o": (Mark.CIRCLE, Mark.CIRCLE),
+    "<->": (Mark.ARROW, Mark.ARROW),
+}
+"""The edges of a partial ancestral graph, with the mark at the source and that at the target."""
+
+_SPELLINGS = {marks: text for text, marks in PAG_MARKS.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +82,21 @@ class Graph:
         at_targets = np.where(matrix[targets, sources], Mark.TAIL, Mark.ARROW)
         table = np.array([sources, targets, np.full(len(sources), Mark.TAIL), at_targets])
         return cls(schema, table)
+
+    @classmethod
+    def of_marks(cls, schema: Schema, marks: Ints) -> Graph:
+        """From the `marks` of a PAG. An arrow that would close a cycle is turned into o-o."""
+        arcs, marks = np.zeros(marks.shape, dtype=bool), marks.copy()
+        for at_source in (Mark.TAIL, Mark.CIRCLE):
+            for a, b in arcs_of((marks == Mark.ARROW) & (marks.T == at_source)):
+                if reaches(arcs, b, a):
+                    marks[a, b] = marks[b, a] = Mark.CIRCLE
+                else:
+                    arcs[a, b] = True
+        dag = extend(arcs | ((marks == Mark.CIRCLE) & (marks.T == Mark.CIRCLE)))[0]
+        rank = np.argsort(topological_order(dag))
+        pairs = arcs_of((marks != Mark.NONE) & (rank[:, None] < rank))
+        return cls.of_edges(schema, (Edge(a, b, marks[b, a], marks[a, b]) for a, b in pairs))
 
     @classmethod
     def of_edges(cls, schema: Schema, edges: Iterable[Edge] = ()) -> Graph:
@@ -129,6 +163,14 @@ class Graph:
         arcs[targets, sources] = True
         return arcs
 
+    @property
+    def marks(self) -> Ints:
+        """`[a, b]` is the mark at b on the edge between a and b."""
+        marks = np.zeros((len(self.variables),) * 2, dtype=np.int64)
+        sources, targets, at_sources, at_targets = self.table
+        marks[targets, sources], marks[sources, targets] = at_sources, at_targets
+        return marks
+
     @cached_property
     def _open_ends(self) -> set[int]:
         return set(self.table[:2, ~self._directed].ravel().tolist())
@@ -145,14 +187,21 @@ def _table_of(edges: Iterable[Edge]) -> Ints:
 class Graphs(Sequence[Graph]):
     """A graph for each context, or a single one that all contexts share and that is named "all".
 
-    With `feedback` they may have cycles, and every edge is directed.
+    With `feedback` they may have cycles, and every edge is directed. With `hidden` they are
+    partial ancestral graphs.
     """
 
     def __init__(
-        self, schema: Schema, graphs: Iterable[Graph], *, shared: bool, feedback: bool = False
+        self,
+        schema: Schema,
+        graphs: Iterable[Graph],
+        *,
+        shared: bool,
+        feedback: bool = False,
+        hidden: bool = False,
     ) -> None:
         self.schema, self._graphs = schema, list(graphs)
-        self.shared, self.feedback = shared, feedback
+        self.shared, self.feedback, self.hidden = shared, feedback, hidden
         self.names = [SHARED] if shared else schema.contexts
 
     @classmethod
@@ -168,7 +217,9 @@ class Graphs(Sequence[Graph]):
 
     def replaced(self, graphs: Iterable[Graph]) -> Graphs:
         """Other graphs for the same contexts."""
-        return Graphs(self.schema, graphs, shared=self.shared, feedback=self.feedback)
+        return Graphs(
+            self.schema, graphs, shared=self.shared, feedback=self.feedback, hidden=self.hidden
+        )
 
     def position(self, context: int | str) -> int:
         """That of the graph which holds in a context, given by its position or its name."""
