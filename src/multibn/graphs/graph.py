@@ -88,7 +88,7 @@ class Graph:
         """From the `marks` of a PAG. An arrow that would close a cycle is turned into o-o."""
         arcs, marks = np.zeros(marks.shape, dtype=bool), marks.copy()
         for at_source in (Mark.TAIL, Mark.CIRCLE):
-            for a, b in arcs_of((marks == Mark.ARROW) & (marks.T == at_source)):
+            for a, b in arcs_of((marks == Mark.ARROW) & (at_source == marks.T)):
                 if reaches(arcs, b, a):
                     marks[a, b] = marks[b, a] = Mark.CIRCLE
                 else:
