@@ -1,7 +1,7 @@
 DOCS_FIGURES = ["lagani_fig2", "oyen_fig3", "oyen_fig3_loglik", "absolute_loglik", "sensitivity"]
-DOCS_FIGURES += ["continuous", *(["netsim"] if NETSIM else [])]
+DOCS_FIGURES += ["continuous", *CURVES, *(["netsim"] if NETSIM else [])]
 DOCS_TABLES = ["interventions", "contexts", "continuous", "cube_growth_paired", "sensitivity"]
-DOCS_TABLES += ["claims", "claims_continuous"]
+DOCS_TABLES += ["claims", "claims_continuous", "multiverse"]
 
 
 rule judge_claims:
@@ -77,15 +77,21 @@ onsuccess:
         from multibn.studies.reporting.main_report import add_fmri_verdicts
 
         add_fmri_verdicts(page, table)
+    explored = table.with_stem("multiverse")
+    if page.exists() and claims.exists() and (table.exists() or explored.exists()):
+        from multibn.studies.reporting.main_report import update_front
+
+        update_front(page, claims, explored)
 
 
 rule docs:
-    """Write the results of the default run, `real` and `sensitivity` into the README and docs/."""
+    """Write the results of the default run, `real`, `sensitivity` and `multiverse` into the docs."""
 
     # The pages are not outputs, because Snakemake deletes a rule's outputs before it runs.
     input:
         tables=expand("results/tables/{stem}.csv", stem=[*DOCS_TABLES, *REAL_TABLES]),
         pictures=expand("results/figures/{stem}.png", stem=DOCS_FIGURES),
+        reading="results/best_reading.yaml",
     log:
         "results/logs/docs.log",
     conda:

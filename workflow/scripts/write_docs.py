@@ -14,3 +14,5 @@ with logged(snakemake) as job:  # noqa: F821
     (checkout / "docs/figures").mkdir(exist_ok=True)
     for picture in job.input.pictures:
         shutil.copy(picture, checkout / "docs/figures")
+    (checkout / "configs").mkdir(exist_ok=True)
+    shutil.copy(job.input.reading, checkout / "configs")

@@ -13,7 +13,7 @@ from multibn.studies.claims.statements import judge_interventions, judge_synthet
 from multibn.studies.fmri.fmri_tables import accuracy_table, summarise_fmri
 from multibn.studies.reporting.conclusions import carries_over
 from multibn.studies.reporting.documents import write_sections
-from multibn.studies.reporting.main_report import add_fmri_verdicts, write_main_report
+from multibn.studies.reporting.main_report import add_fmri_verdicts, update_front, write_main_report
 from multibn.studies.reporting.markers import fill
 
 PAGES = ["docs/reproduction.md", "docs/beyond.md", "README.md"]
@@ -23,6 +23,22 @@ def made_up(measures, **levels):
     """Each method's measures are its position in the list, plus one."""
     table = pd.DataFrame(product(*levels.values()), columns=list(levels))
     return table.assign(**dict.fromkeys(measures, 1.0 + pd.factorize(table["method"])[0]))
+
+
+def made_up_multiverse(claims):
+    """The best reading holds but for L1, which needs a departure. Fresh seeds overturn L2."""
+    verdicts = claims[["id", "claim", "measure"]].assign(effect=0.5, ci_low=0, ci_high=1)
+    study = np.where(claims["id"].str.startswith("L"), "interventions", "contexts")
+    best = np.where(claims["id"] == "L1", "partly", "reproduced")
+    fresh = np.where(claims["id"] == "L2", "inconclusive", best)
+    settings = [
+        (1, "adjusted", False, False, "contradicted", None),
+        (2, "plain", False, True, best, fresh),
+        (3, "plain", True, False, "reproduced", None),
+    ]
+    keys = ["setting", "df", "departure", "chosen", "verdict", "confirmed"]
+    rows = (verdicts.assign(study=study, **dict(zip(keys, s, strict=True))) for s in settings)
+    return pd.concat(rows, ignore_index=True)
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +82,7 @@ def tables():
         "sensitivity": pd.concat(
             [claims.assign(setting="default"), varied.assign(setting="df=plain")]
         ),
+        "multiverse": made_up_multiverse(claims[claims["verdict"] != "not run"]),
         "sachs": pd.DataFrame({"method": ["basic"], "shd": [3]}),
     }
 
@@ -99,7 +116,14 @@ def test_measurements_are_set_beside_the_papers_verdicts(sections):
 def test_verdicts_are_sorted_into_sections(sections):
     assert "| L1 |" in sections["holds"] and "| L1 |" not in sections["fails"]
     assert "| reproduced | partly with df=plain |" in sections["depends"]
-    assert re.search(r"\| O7 \| [^|]+ \| reproduced \|", sections["verdicts"])
+    assert re.search(r"\| O7 [^|]+ \| ✅ reproduced \|  \|  \|", sections["verdicts"])
+
+
+def test_the_headlines_count_fresh_verdicts_and_keep_departures_apart(sections):
+    first = sections["headlines"].splitlines()[0]
+    assert "reproduces 5 on fresh seeds (df: plain)" in first
+    assert first.endswith("lower SHD than Basic” (holds only under a departure).")
+    assert re.search(r"\| L1 .* \| 🟡 partly \| 0 of 2 \|", sections["verdicts"])
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -145,7 +169,8 @@ def report(tables, config, tmp_path):
         "continuous": shown["interventions"],
         "claims_continuous": judge_interventions(shown["interventions"]),
     }
-    write_main_report(tmp_path / "report.html", config, shown, {"figure": (b"png", "What to see")})
+    figures = {"figure": (b"png", "What to see"), "oyen_fig3": (b"png", "The main figure")}
+    write_main_report(tmp_path / "report.html", config, shown, figures)
     return tmp_path / "report.html"
 
 
@@ -160,8 +185,21 @@ def test_the_verdicts_on_fmri_replace_their_placeholders_once(tables, report, tm
     assert report.stat().st_mtime_ns == stamp
 
 
-def test_the_report_leads_with_its_conclusion_and_keeps_names_as_text(report):
+def test_the_front_of_the_report_gains_the_multiverse(tables, report, tmp_path):
+    claims, multiverse = tmp_path / "claims.csv", tmp_path / "multiverse.csv"
+    tables["claims"].to_csv(claims, index=False)
+    update_front(report, claims, multiverse)
+    assert "fresh seeds" not in report.read_text(encoding="utf-8")
+    tables["multiverse"].to_csv(multiverse, index=False)
+    update_front(report, claims, multiverse)
     page = report.read_text(encoding="utf-8")
-    parts = ["<b>Holds:</b>", "For: &lt;b&gt;|", "What to see", "mean SHD", "Seed 0", "numba"]
+    assert "reproduces 5 on fresh seeds" in page and "0 of 2" in page
+
+
+def test_the_report_leads_with_figures_and_verdicts_and_keeps_names_as_text(report):
+    page = report.read_text(encoding="utf-8")
+    parts = ["Of 8 claims", "The main figure", 'class="overview"', "<details", "<b>Holds:</b>"]
+    parts += ["For: &lt;b&gt;|", "What to see", "mean SHD", "Seed 0", "numba"]
     assert [page.index(part) for part in parts] == sorted(page.index(part) for part in parts)
+    assert page.count("<details") == page.count("</details>")
     assert "<b>|" not in page and not re.search(r'(src|href)="(?!data:)', page)

@@ -37,6 +37,13 @@ def summarise(multiverse: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(records)
 
 
+def best_reading(multiverse: pd.DataFrame, study: str) -> str:
+    """The open choices of a study's chosen reading, as in "moves: single, ess: 1"."""
+    readings = multiverse[(multiverse["study"] == study) & ~multiverse["departure"]]
+    choices = choices_of(readings)[readings["chosen"]].iloc[0]
+    return ", ".join(f"{key}: {level}" for key, level in choices.items()) or "the only one tried"
+
+
 def choices_of(rows: pd.DataFrame) -> pd.DataFrame:
     """The choices that differ among these rows of one study, as they are written in a config."""
     choices = rows.loc[:, "setting":"departure"].iloc[:, 1:-1].map(_spelled)

@@ -33,7 +33,7 @@ def draw_curves(multiverse: pd.DataFrame, study: str) -> Figure:
     )
     parts = rows.groupby(PART, sort=False)
     lines = math.ceil(len(parts) / _COLUMNS)
-    height = _CURVE_HEIGHT + _LEVEL_HEIGHT * levels.shape[1] + 0.7
+    height = _CURVE_HEIGHT + _LEVEL_HEIGHT * levels.shape[1] + 0.85
     figure = Figure(figsize=(4.9 * _COLUMNS, height * lines + 0.4), layout="constrained")
     panels = figure.subfigures(lines, _COLUMNS, squeeze=False, wspace=0.03).flat
     for panel, ((id_, claim, measure), part) in zip(panels, parts, strict=False):
@@ -75,7 +75,7 @@ def _draw_settings(curve: Axes, matrix: Axes, rows: pd.DataFrame, used: np.ndarr
         matrix.scatter(places, marked, s=16, marker="|", color=color, lw=1.6)
     kind = "Departures" if rows["departure"].iloc[0] else "Open choices"
     holding = (rows["verdict"] == "reproduced").sum()
-    curve.set_title(f"{kind}: {holding} of {len(rows)}", size=8)
+    curve.set_title(f"{kind}:\n{holding} of {len(rows)}", size=8)
     curve.axhline(0, color="black", linewidth=0.6)
     matrix.set(xlim=(-1, len(rows)), ylim=(used.shape[1], -1), xticks=[], yticks=[])
     for ax in (curve, matrix):

@@ -4,13 +4,22 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from multibn.studies.multiverse.shares import summarise
 from multibn.studies.reporting.caveats import caveats
 from multibn.studies.reporting.conclusions import PART, conclude, dependence, tally
-from multibn.studies.reporting.main_report import by_study
 from multibn.studies.reporting.measurement_sections import measurement_sections
+from multibn.studies.reporting.overview import by_study, headlines, overview
 from multibn.studies.reporting.summaries import gains, mean_shd
 from multibn.studies.reporting.text_tables import intervals, markdown
 from multibn.studies.workflow.plan import BASELINE, Config
+
+_SIGNS = {
+    "reproduced": "✅ reproduced",
+    "partly": "🟡 partly",
+    "inconclusive": "⚪ inconclusive",
+    "contradicted": "❌ contradicted",
+    "not run": "not run",
+}
 
 
 def write_sections(tables: Mapping[str, pd.DataFrame], config: Config) -> dict[str, str]:
@@ -26,7 +35,10 @@ def write_sections(tables: Mapping[str, pd.DataFrame], config: Config) -> dict[s
     growth = tables["cube_growth_paired"].query("versus == 'multitask'")
     return {
         "tally": f"**In all, {tally(claims)}**",
-        **{f"conclusion-{study}": _conclusion(rows) for study, rows in by_study(claims).items()},
+        **{
+            f"conclusion-{study}": _bullets(conclude(rows))
+            for study, rows in by_study(claims).items()
+        },
         "conclusion-depends": (
             f"With {replicates} replicates: {dependence(sensitivity)}\n\n"
             f"On fMRI: {dependence(tables['sensitivity_real'])}"
@@ -36,7 +48,7 @@ def write_sections(tables: Mapping[str, pd.DataFrame], config: Config) -> dict[s
             f"{name}-table": markdown(caveat.table) if len(caveat.table) else "None."
             for name, caveat in found.items()
         },
-        "verdicts": _headline(claims, sensitivity, replicates),
+        **front_sections(claims, tables["multiverse"]),
         "run": _run(config),
         "holds": _details(claims[holds]),
         "fails": _details(claims[~holds]),
@@ -52,8 +64,8 @@ def write_sections(tables: Mapping[str, pd.DataFrame], config: Config) -> dict[s
     }
 
 
-def _conclusion(claims: pd.DataFrame) -> str:
-    return "\n".join(f"- **{heading}:** {text}" for heading, text in conclude(claims).items())
+def _bullets(texts: Mapping[str, str]) -> str:
+    return "\n".join(f"- **{heading}:** {text}" for heading, text in texts.items())
 
 
 def _run(config: Config) -> str:
@@ -64,21 +76,32 @@ def _run(config: Config) -> str:
     )
 
 
-def _headline(claims: pd.DataFrame, sensitivity: pd.DataFrame, replicates: int) -> str:
-    """A row for each part of a claim, which names its measures only where they disagree."""
+def front_sections(claims: pd.DataFrame, multiverse: pd.DataFrame) -> dict[str, str]:
+    """The verdicts at a glance, and the multiverse's tables."""
+    rows = pd.concat(overview(claims, multiverse).values())
+    disputed = rows["second_verdict"].notna() & (rows["second_verdict"] != rows["verdict"])
+    glance = {
+        "Claim": rows["id"] + " " + rows["claim"],
+        "At our defaults": rows["verdict"].map(_SIGNS) + disputed.map({True: " †", False: ""}),
+        "Best reading, fresh seeds": rows["confirmed"].map(_SIGNS),
+        "Readings that reproduce it": _counts(rows, "open_holding", "open_settings"),
+    }
+    summary = summarise(multiverse)
+    shares = summary[[*PART, "finding"]].assign(
+        readings=_counts(summary, "open_holding", "open_settings"),
+        departures=_counts(summary, "departures_holding", "departure_settings"),
+        decided_by=summary["decided_by"],
+    )
+    return {
+        "headlines": _bullets(headlines(claims, multiverse)),
+        "verdicts": markdown(pd.DataFrame(glance)),
+        "multiverse": markdown(shares),
+        "best-reading": markdown(summary[[*PART, "best_reading", "confirmed"]]),
+    }
 
-    def verdicts(table: pd.DataFrame) -> pd.Series:
-        return table.groupby(["id", "claim"], sort=False).apply(_in_short)
 
-    table = verdicts(claims).to_frame("Verdict")
-    table[f"With {replicates} replicates"] = verdicts(sensitivity.query("setting == @BASELINE"))
-    return markdown(table.reset_index(names=["Id", "Claim"]))
-
-
-def _in_short(rows: pd.DataFrame) -> str:
-    if rows["verdict"].nunique() == 1:
-        return rows["verdict"].iloc[0]
-    return "; ".join(rows["verdict"] + " by `" + rows["measure"] + "`")
+def _counts(rows: pd.DataFrame, part: str, whole: str) -> pd.Series:
+    return rows[[part, whole]].dropna().astype(int).astype(str).agg(" of ".join, axis=1)
 
 
 def _details(claims: pd.DataFrame) -> str:

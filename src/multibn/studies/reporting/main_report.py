@@ -1,4 +1,4 @@
-"""results/report.html: the synthetic studies, and the verdicts on fMRI once there are any."""
+"""results/report.html: the synthetic studies, and what `real` and `multiverse` add to them."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,22 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from multibn.studies.claims.statements import FMRI
 from multibn.studies.reporting.caveats import caveats, empty_on_networks
 from multibn.studies.reporting.conclusions import carries_over, conclude, tally
 from multibn.studies.reporting.markers import fill
+from multibn.studies.reporting.overview import TITLES, by_study, headlines, overview
 from multibn.studies.reporting.study_report import TEMPLATES, claim_rows, write_report
 from multibn.studies.reporting.summaries import gains, mean_shd, read_table
-
-
-def by_study(claims: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    real = claims["id"].isin([claim.id for claim in FMRI])
-    first = claims["id"].str.startswith("L")
-    return {
-        "interventions": claims[first],
-        "contexts": claims[~first & ~real],
-        "fmri": claims[real],
-    }
 
 
 def write_main_report(
@@ -47,6 +37,7 @@ def write_main_report(
         figures=figures,
         tables=results | {name: caveat.table for name, caveat in found.items()},
         results=list(results),
+        front=_front(tables["claims"], None),
         fmri_claims=claim_rows(claims["fmri"]),
         continuous_claims=claim_rows(measured),
         carries_over=carries_over(measured, claims["interventions"]),
@@ -66,3 +57,22 @@ def add_fmri_verdicts(page: Path, table: Path) -> None:
         "fmri-verdicts": parts["show_verdicts"](claim_rows(claims)),
     }
     fill(page, sections)
+
+
+def update_front(page: Path, claims: Path, multiverse: Path) -> None:
+    """Write the report's opening again, with the multiverse if it has been run."""
+    if "<!-- overview -->" in page.read_text(encoding="utf-8"):
+        explored = read_table(multiverse) if multiverse.exists() else None
+        fill(page, _front(read_table(claims), explored))
+
+
+def _front(claims: pd.DataFrame, multiverse: pd.DataFrame | None) -> dict[str, str]:
+    parts = vars(TEMPLATES.get_template("study_parts.html").module)
+    studies = {
+        TITLES[study]: rows.astype(object).fillna("").to_dict("records")
+        for study, rows in overview(claims, multiverse).items()
+    }
+    return {
+        "headlines": parts["show_conclusion"](headlines(claims, multiverse)),
+        "overview": parts["show_overview"](studies, explored=multiverse is not None),
+    }
