@@ -134,7 +134,7 @@ def test_bge_is_the_product_of_predictive_densities():
     rows = np.random.default_rng(2).normal(size=(3, 12)).cumsum(axis=0)
     data = Dataset.from_blocks(dict.fromkeys("abc", ()), {"only": rows})
     standard = (rows.T - rows.mean(axis=1)) / rows.std(axis=1)
-    standard /= (13 / 12) ** 0.5  # The prior's variances: 12 squares and one more, over 11 + 1.
+    standard /= ((12 + 3 * 13 / 12) / (11 + 3)) ** 0.5  # As in `prior_variances`.
 
     def evidence(*members):
         total, values = 0.0, standard[:, members]

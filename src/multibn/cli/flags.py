@@ -125,7 +125,7 @@ LEARNING = [
     _learning(
         "--sweeps",
         "N",
-        "Posterior: the length of each chain.  [default: 10 for each variable, from 100 to 500]",
+        "Posterior: the length of each chain.  [default: from 60 to 400, by the table]",
         int,
     ),
     _repeated("--require", "'A->B'", "An arc that the graph must have."),

@@ -27,25 +27,23 @@ from multibn.stats.local_score import Settings, surcharged
 from multibn.stats.sources import source_of
 from multibn.watch import Watch, in_threads
 
-STRENGTHS = 2.0 ** np.arange(-4, 7)
-"""The numbers of rows that the prior of the parameters may be worth.
-
-Under a stronger one an edge could be too weak to matter, and noise would not tell against it.
-"""
+STRENGTHS = 2.0 ** np.arange(-4, 13)
+"""The numbers of rows that the prior of the parameters may be worth."""
 CHAINS = 4
 DRAWS_A_CHAIN = 10
 DISPUTED_FROM = 0.75
 """The chains dispute an edge if its probabilities in two of them are this far apart."""
 MAX_CONTEXTS = 256
-MAX_PAIRS = 200_000
+MAX_PAIRS = 100_000
 """The most that contexts × variables² may be, since every sweep visits them all."""
 
+_FEWEST_SWEEPS, _MOST_SWEEPS, _COUNTED_PAIRS = 60, 400, 2_000_000
 _FIRST_ROWS = 20  # Warming up starts from the likelihood of this many rows in a context.
 
 
 def posterior(data: Dataset, options: Options, watch: Watch) -> Learned:
     _check(data, options)
-    sweeps = options.sweeps or min(max(10 * len(data.variables), 100), 500)
+    sweeps = options.sweeps or _default_sweeps(data)
     rng = np.random.default_rng([options.seed, 3])
     model, warming = _model(data, options, rng), _warming(data, sweeps)
     sources = [source_of(data, [context]) for context in range(len(data.contexts))]
@@ -61,7 +59,7 @@ def posterior(data: Dataset, options: Options, watch: Watch) -> Learned:
 
     watch.reach("estimating the priors")
     at, hyperparameters = estimate_priors(
-        model, scorer, len(STRENGTHS), warming, 3 * sweeps // 2, rng, watch.pulse()
+        model, scorer, len(STRENGTHS), 2 * sweeps, rng, watch.pulse()
     )
 
     def run_chain(rng: np.random.Generator) -> Trace:
@@ -76,6 +74,18 @@ def posterior(data: Dataset, options: Options, watch: Watch) -> Learned:
     found = dict(zip(HYPERPARAMETERS, hyperparameters.tolist(), strict=True))
     diagnostics = learned.diagnostics | found | {"sweeps": sweeps, "sharing": decay}
     return replace(learned, sharing=decay, diagnostics=diagnostics)
+
+
+def _default_sweeps(data: Dataset) -> int:
+    """The more sharply the data fix a graph, the more slowly a chain moves, so it gets longer.
+
+    A large discrete table gets the shortest, since counting its families takes most of the time.
+    """
+    if not data.is_discrete:
+        return _MOST_SWEEPS
+    affordable = _COUNTED_PAIRS / (len(data.contexts) * len(data.variables) ** 2)
+    wanted = min(4.2 * data.sizes.mean() ** 0.5, affordable)
+    return int(np.clip(wanted, _FEWEST_SWEEPS, _MOST_SWEEPS))
 
 
 def _check(data: Dataset, options: Options) -> None:
@@ -116,7 +126,7 @@ def _model(data: Dataset, options: Options, rng: np.random.Generator) -> Model:
 def _warming(data: Dataset, sweeps: int) -> Floats:
     """Powers of the likelihood that rise to 1, so that a chain is less often trapped."""
     first = _FIRST_ROWS / max(data.sizes.max(), _FIRST_ROWS)
-    return np.append(np.geomspace(first, 1, sweeps // 3), np.ones(sweeps // 10))
+    return np.append(np.geomspace(first, 1, sweeps // 4), np.ones(sweeps // 20))
 
 
 def _summary(data: Dataset, model: Model, traces: list[Trace], sweeps: int) -> Learned:

@@ -17,7 +17,7 @@ from multibn.arrays import Cells, Floats, Ints
 from multibn.data.dataset import Dataset
 from multibn.networks.edge_design import EdgeDesign
 from multibn.networks.mechanism import Family, GaussianNoise, Groups, Mechanism, weighted_rows
-from multibn.stats.gaussian.design import Design, design_of, regress, within_variances
+from multibn.stats.gaussian.design import Design, design_of, regress, prior_variances
 
 _MOST_STEPS = 200
 
@@ -89,7 +89,7 @@ class LinearGaussian(_Regression, GaussianNoise):
         """BGe's posterior mean, with the variance of its predictions."""
         design, columns, moments = _moments(data, family, weights)
         rows, given = moments[0, 0], len(columns) - 2
-        moments += np.diag([1e-9, *strength * within_variances(data, design, columns[1:])])
+        moments += np.diag([1e-9, *strength * prior_variances(data, design, columns[1:], moments)])
         coefficients = np.linalg.solve(moments[:-1, :-1], moments[:-1, -1:]).astype(float)
         squares = moments[-1, -1] - moments[-1, :-1] @ coefficients
         uncertainty = 1 + 1 / max(rows, 1) + given / (rows + strength + 1)

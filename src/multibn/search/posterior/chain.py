@@ -29,6 +29,8 @@ from multibn.stats.pulse import beat
 from multibn.watch import Pulse
 
 _SWEEPS_A_STRENGTH = 8
+_UPDATES_A_SWEEP = 3
+_CLEAR_GAIN = 2.0  # In nats. Each new strength starts with empty caches.
 
 
 class Model(NamedTuple):
@@ -94,30 +96,28 @@ def estimate_priors(
     model: Model,
     scorers: Callable[[int], Scorer],
     strengths: int,
-    warming: Floats,
     sweeps: int,
     rng: np.random.Generator,
     pulse: Pulse,
 ) -> tuple[int, Floats]:
-    """The pilot's median strength and mean hyperparameters, over the last two thirds of its sweeps.
+    """The pilot's median strength and mean hyperparameters, over the second half of its sweeps.
 
     `scorers(0)` to `scorers(strengths - 1)` have log marginal likelihoods with a source for each
-    context, under ever stronger priors of the parameters. They are equally likely beforehand.
+    context, under ever stronger priors of the parameters.
     """
     chain, strength, step, seen = _new_chain(model, rng), strengths // 2, 1, []
-    _advance(chain, scorers(strength), warming, pulse, is_pilot=True)
     powers = np.ones(_SWEEPS_A_STRENGTH)
     for _ in range(math.ceil(sweeps / len(powers))):
-        # A Metropolis step that keeps its direction until it is rejected.
+        trace = _advance(chain, scorers(strength), powers, pulse, is_pilot=True)
+        seen.append([strength, *trace.hyperparameters])
+        # Try the next strength, and turn round if it is not clearly better.
         other = min(max(strength + step, 0), strengths - 1)
         change = _score_change(chain.dags, scorers(strength).score, scorers(other).score, chain.out)
-        if other != strength and -rng.exponential() < model.power * change:
+        if model.power * change > _CLEAR_GAIN:
             strength = other
         else:
             step = -step
-        trace = _advance(chain, scorers(strength), powers, pulse, is_pilot=True)
-        seen.append([strength, *trace.hyperparameters])
-    settled = np.array(seen[len(seen) // 3 :])
+    settled = np.array(seen[len(seen) // 2 :])
     return int(np.median(settled[:, 0])), settled[:, 1:].mean(axis=0)
 
 
@@ -190,7 +190,7 @@ def _sweep(
         for pair in range(len(chain.pairs)):
             beat(pulse)
             chain.redraw(pair, scorer, power, is_pilot)
-        if is_pilot:
+        for _ in range(_UPDATES_A_SWEEP if is_pilot else 0):
             chain.prior.update(chain.reference)
         for at, value in enumerate(chain.prior.values):
             trace.hyperparameters[at] += value / len(powers)

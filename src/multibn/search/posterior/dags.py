@@ -5,7 +5,7 @@ empty path from a variable to itself. So one look says whether an arc would clos
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,10 +48,11 @@ class Dags(NamedTuple):
     @inline
     def permits(self, context: int, parent: int, child: int) -> bool:
         """Whether the pair's edge, if it has one, may give way to this arc."""
-        return self.arcs[context, child, parent] | (
-            self.knowledge.allowed[parent, child]
-            & (self.sizes[context, child] < self.knowledge.max_parents)
-            & (self.paths[context, child, parent] == self.arcs[context, parent, child])
+        k, a, b = _unsigned(context, parent, child)
+        return self.arcs[k, b, a] | (
+            self.knowledge.allowed[a, b]
+            & (self.sizes[k, b] < self.knowledge.max_parents)
+            & (self.paths[k, b, a] == self.arcs[k, a, b])
         )
 
     @inline
@@ -59,12 +60,12 @@ class Dags(NamedTuple):
         """What the arc adds to the DAG without this pair's edge, or −∞ if it is not permitted."""
         if not self.permits(context, parent, child):
             return -math.inf
-        key = self.keys[context, child]
-        slot = key & scorer.keys.shape[2] - 1
-        if scorer.keys[context, child, slot] != key:
-            self._find_gains(scorer.score, context, child, scorer.gains[context, child, slot])
-            scorer.keys[context, child, slot] = key
-        return scorer.gains[context, child, slot, parent]
+        key = self.keys[context, np.uint64(child)]
+        place = _unsigned(context, child, key & scorer.keys.shape[2] - 1)
+        if scorer.keys[place] != key:
+            self._find_gains(scorer.score, context, child, scorer.gains[place])
+            scorer.keys[place] = key
+        return scorer.gains[place][np.uint64(parent)]
 
     @inner
     def toggle(self, context: int, parent: int, child: int) -> None:
@@ -112,6 +113,12 @@ class Dags(NamedTuple):
             count += self.knowledge.allowed[variable, child] & ~is_parent
         family[size] = child
         return family[: size + 1], others[:count]
+
+
+@inline
+def _unsigned(a: int, b: int, c: int) -> Any:
+    """Indexes that the compiler need not test for being negative."""
+    return np.uint64(a), np.uint64(b), np.uint64(c)
 
 
 def required_dags(knowledge: Knowledge, contexts: int) -> Dags:

@@ -24,7 +24,7 @@ HYPERPARAMETERS = ("common_pairs", "rare_rate", "common_rate", "reversal_rate", 
 FORESTS = 16
 
 _FOREST_MOVES = 0.25  # For each redraw of a pair.
-_TINY = 1e-100
+_TINY = 1e-10
 _LARGEST_LOG_ODDS = 15.0
 
 
@@ -47,28 +47,31 @@ class PairPrior(NamedTuple):
     pair_types: Ints  # (pairs,)
     pair_forests: Ints  # (pairs,)
     steps: Ints  # (lengths, types, states, 2): the links into a state, from another and the same.
-    beliefs: Floats  # (types, contexts + 1, states): the likelihood of the contexts below.
-    chances: Floats  # (3,): working space.
+    beliefs: Floats  # (contexts + 1, types × states): the likelihood of it and those below.
     seed: Words  # (1,): the state of the random numbers.
 
     @inner
     def redraw(self, pair: int, likelihoods: Floats, states: Ints) -> None:
         """Draw a pair's type and its states in all contexts at once, given their likelihoods."""
-        forest, chances = self.pair_forests[pair], self.chances
-        for kind in range(3):
-            chances[kind] = self._collect(forest, kind, likelihoods)
-        fewest = min(chances[0], chances[1], chances[2])
-        for kind in range(3):
-            scale = 1.0 if chances[kind] == fewest else _TINY ** (chances[kind] - fewest)
-            chances[kind] = self.shares[kind] * self.beliefs[kind, -1, NONE] * scale
-        kind = self.pair_types[pair] = _choose(chances, self.seed)
-        for context in self.forests.order[forest]:
-            link = self.forests.link[forest, context]
-            before = states[self.forests.above[forest, context]]
-            for state in range(3):
-                step = self._transition(link, kind, state, state == before)
-                chances[state] = step * self.beliefs[kind, context, state]
-            state = states[context] = _choose(chances, self.seed)
+        forest, shares, top = self.pair_forests[pair], self.shares, self.beliefs[-1]
+        order, above, links = (
+            self.forests.order[forest],
+            self.forests.above[forest],
+            self.forests.link[forest],
+        )
+        self._collect(order, above, links, likelihoods)
+        kind = _choose(shares[0] * top[0], shares[1] * top[3], shares[2] * top[6], self.seed)
+        self.pair_types[pair], base = kind, self.base[kind]
+        for context in order:
+            at = np.uint64(context)
+            link, before = np.uint64(links[at]), states[np.uint64(above[at])]
+            keep, belief = self.keep[link], self.beliefs[at, 3 * kind :]
+            state = states[at] = _choose(
+                (keep * (before == 0) + (1 - keep) * base[0]) * belief[0],
+                (keep * (before == 1) + (1 - keep) * base[1]) * belief[1],
+                (keep * (before == 2) + (1 - keep) * base[2]) * belief[2],
+                self.seed,
+            )
             self.steps[link, kind, state, int(state == before)] += 1
         if _uniform(self.seed) < _FOREST_MOVES:
             self._move_forest(pair, kind, states)
@@ -150,23 +153,28 @@ class PairPrior(NamedTuple):
             self.pair_forests[pair] = new
 
     @inline
-    def _collect(self, forest: int, kind: int, likelihoods: Floats) -> int:
-        """Sum out the states from the leaves up. Return how often a sum was divided by `_TINY`."""
-        beliefs, base, rescalings = self.beliefs[kind], self.base[kind], 0
+    def _collect(self, order: Ints, parents: Ints, links: Ints, likelihoods: Floats) -> None:
+        """Sum out the states from the leaves up, for each type and up to a common factor."""
+        beliefs, base = self.beliefs, self.base
         for context in range(len(beliefs)):
             for state in range(3):
-                beliefs[context, state] = likelihoods[context, state]
-        for context in self.forests.order[forest, ::-1]:
-            below, above = beliefs[context], beliefs[self.forests.above[forest, context]]
-            keep = self.keep[self.forests.link[forest, context]]
-            afresh = (1 - keep) * (base[0] * below[0] + base[1] * below[1] + base[2] * below[2])
-            for state in range(3):
-                above[state] *= keep * below[state] + afresh
-            while 0 < above[0] + above[1] + above[2] < _TINY:
-                rescalings += 1
-                for state in range(3):
-                    above[state] /= _TINY
-        return rescalings
+                likelihood = likelihoods[context, state]
+                for kind in range(3):
+                    beliefs[context, 3 * kind + state] = likelihood
+        for position in range(len(order)):
+            at = np.uint64(order[np.uint64(len(order) - 1 - position)])
+            below, above = beliefs[at], beliefs[np.uint64(parents[at])]
+            keep, total = self.keep[np.uint64(links[at])], 0.0
+            for kind in range(3):
+                none, forward, backward = below[3 * kind], below[3 * kind + 1], below[3 * kind + 2]
+                afresh = base[kind, 0] * none + base[kind, 1] * forward + base[kind, 2] * backward
+                above[3 * kind] *= keep * none + (1 - keep) * afresh
+                above[3 * kind + 1] *= keep * forward + (1 - keep) * afresh
+                above[3 * kind + 2] *= keep * backward + (1 - keep) * afresh
+                total += above[3 * kind] + above[3 * kind + 1] + above[3 * kind + 2]
+            if total < _TINY:
+                for entry in range(9):
+                    above[entry] /= total
 
 
 @inline
@@ -184,10 +192,10 @@ def _logistic(log_odds: float) -> float:
 
 
 @inline
-def _choose(chances: Floats, seed: Words) -> int:
-    first, two = chances[0], chances[0] + chances[1]
-    point = _uniform(seed) * (two + chances[2])
-    return int(point >= first) + int(point >= two)
+def _choose(first: float, second: float, third: float, seed: Words) -> int:
+    """0, 1 or 2, with chances in these proportions."""
+    point = _uniform(seed) * (first + second + third)
+    return int(point >= first) + int(point >= first + second)
 
 
 def hyperprior(variables: int) -> Floats:
@@ -195,7 +203,9 @@ def hyperprior(variables: int) -> Floats:
 
     They are worth a few pairs each, and expect a variable to have about two neighbours.
     """
-    return np.array([(1, max(variables / 2 - 1, 1)), (1, variables), (2, 1), (1, 3), (1, 1)], float)
+    return 2.0 * np.array(
+        [(1, max(variables / 2 - 1, 3)), (1, max(variables, 8)), (2, 1), (1, 3), (1, 1)]
+    )
 
 
 def new_pair_prior(
@@ -212,8 +222,7 @@ def new_pair_prior(
         pair_types=np.zeros(pairs, np.int64),
         pair_forests=np.zeros(pairs, np.int64),
         steps=np.zeros((lengths, 3, 3, 2), np.int64),
-        beliefs=np.empty((3, contexts + 1, 3)),
-        chances=np.empty(3),
+        beliefs=np.empty((contexts + 1, 9)),
         seed=rng.bit_generator.random_raw(1),
     )
 

@@ -1,14 +1,14 @@
 """BGe: the marginal likelihood of measurements (Geiger and Heckerman 2002; Kuipers et al. 2014).
 
 The mean has a flat prior. The covariance has an inverse Wishart prior that is worth `ess` rows of
-uncorrelated columns, each with its variance within the contexts. With R those rows' cross-products
+uncorrelated columns, each with about its variance in the source. With R those rows' cross-products
 plus the centred ones of m + 1 observed rows, a set of d columns has the score
 
     constant(m, d) − (ess + 1 + d + m) / 2 · ln det R,
 
-and a family's score is that of its set less that of its parents'. So equivalent DAGs tie. A
-discrete variable takes part through its indicator columns. Terms that depend on neither `ess` nor
-the graph are left out.
+and a family's score is that of its set less that of its parents'. So equivalent DAGs tie. The
+child's score without parents is taken off too, so that only correlations speak for a value of `ess`.
+A discrete variable takes part through its indicator columns.
 """
 
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from scipy.special import gammaln
 from multibn.arrays import Floats, Ints
 from multibn.data.dataset import Dataset
 from multibn.jit import inline, inner
-from multibn.stats.gaussian.design import inflation_of, scored_design, within_variances
+from multibn.stats.gaussian.design import inflation_of, prior_variances, scored_design
 from multibn.stats.gaussian.factor import Factor, new_factor
 from multibn.stats.gaussian.moments import new_moments
 from multibn.stats.local_score import Settings
@@ -28,7 +28,7 @@ from multibn.stats.sources import Source
 
 
 class BGe(NamedTuple):
-    factor: Factor  # Of the moments with the prior's rows, in units of the variances within.
+    factor: Factor  # Of the moments with the prior's rows, in units of the prior's variances.
     constants: Floats  # (sources, columns + 1)
     surcharges: Floats  # (variables, variables): an edge's price for its inflation, as under BIC.
     ess: float
@@ -43,12 +43,13 @@ class BGe(NamedTuple):
         if not factor.moments.sizes[source]:
             return
         factor.load(source, family, others)
-        depth, parents, price = 1, 0.0, 0.0
+        width = first[child + 1] - first[child]
+        depth, parents, price = 1, 0.0, self._of_set(source, width, factor.log_det(1, child))
         for parent in family[:-1]:
             parents += factor.log_det(depth, parent)
             depth = factor.condition(depth, parent)
             price += self.surcharges[child, parent]
-        both, width = parents + factor.log_det(depth, child), first[child + 1] - first[child]
+        both = parents + factor.log_det(depth, child)
         out[child] += self._of_set(source, depth - 1 + width, both)
         out[child] -= self._of_set(source, depth - 1, parents) + price
         if len(others):
@@ -73,8 +74,9 @@ def new_bge(data: Dataset, sources: Sequence[Source], settings: Settings) -> BGe
     design, ess = scored_design(data), float(settings.ess)
     moments, columns = new_moments(design, sources), np.arange(len(design.table))
     assert len(moments.matrices) == len(sources)
-    scales = np.append(1, within_variances(data, design, columns[1:]) ** 0.5)
-    matrices = moments.matrices / np.outer(scales, scales) + ess * np.diag(columns > 0)
+    variances = prior_variances(data, design, columns[1:], moments.matrices)
+    scales = np.insert(variances**0.5, 0, 1, axis=1)
+    matrices = moments.matrices / scales[:, None] / scales[..., None] + ess * np.diag(columns > 0)
     before, observed = (ess + 1 + columns) / 2, (np.maximum(moments.sizes[:-1, None], 1) - 1) / 2
     gammas = np.where(columns > 0, gammaln(before + observed) - gammaln(before), 0).cumsum(axis=1)
     constants = gammas + before * columns * np.log(ess)

@@ -114,13 +114,18 @@ def inflation_of(data: Dataset, rows: float) -> Floats:
     return np.prod(known, axis=0) if known else np.empty((0, 0))
 
 
-def within_variances(data: Dataset, design: Design, columns: Ints) -> Floats:
-    """These columns' variances about each context's mean, with one more row at variance 1."""
+def prior_variances(data: Dataset, design: Design, columns: Ints, moments: Floats) -> Floats:
+    """The variances in a stack of moments of the constant and these columns, never near 0.
+
+    Each is topped up with `FEWEST_DEGREES` rows at the column's variance within all contexts.
+    """
     table, filled = design.table[columns], data.sizes > 0
     between = np.add.reduceat(table, data.offsets[:-1][filled], axis=1) ** 2 / data.sizes[filled]
-    hidden = design.hidden[:, columns, columns].sum(axis=0) if len(design.hidden) else 0
-    squares = (table**2).sum(axis=1) + hidden - between.sum(axis=1)
-    return (squares + 1) / (table.shape[1] - filled.sum() + 1)
+    squares = (table**2).sum(axis=1) - between.sum(axis=1)
+    within = (squares + 1) / (table.shape[1] - filled.sum() + 1)
+    rows, sums = moments[..., 0, :1], moments[..., 0, 1:]
+    centred = moments.diagonal(axis1=-2, axis2=-1)[..., 1:] - sums**2 / np.maximum(rows, _RIDGE)
+    return (centred + FEWEST_DEGREES * within) / (np.maximum(rows - 1, 0) + FEWEST_DEGREES)
 
 
 def _build(data: Dataset) -> Design:
