@@ -17,7 +17,7 @@ from multibn.arrays import Cells, Floats, Ints
 from multibn.data.dataset import Dataset
 from multibn.networks.edge_design import EdgeDesign
 from multibn.networks.mechanism import Family, GaussianNoise, Groups, Mechanism, weighted_rows
-from multibn.stats.gaussian.design import Design, design_of, regress, prior_variances
+from multibn.stats.gaussian.design import Design, design_of, prior_variances, regress
 
 _MOST_STEPS = 200
 

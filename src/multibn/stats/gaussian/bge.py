@@ -7,7 +7,7 @@ plus the centred ones of m + 1 observed rows, a set of d columns has the score
     constant(m, d) − (ess + 1 + d + m) / 2 · ln det R,
 
 and a family's score is that of its set less that of its parents'. So equivalent DAGs tie. The
-child's score without parents is taken off too, so that only correlations speak for a value of `ess`.
+child's score without parents is taken off too, so that only correlations speak for an `ess`.
 A discrete variable takes part through its indicator columns.
 """
 
