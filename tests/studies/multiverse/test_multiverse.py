@@ -12,6 +12,7 @@ from multibn.studies.multiverse.design import Setting, plan_multiverse, share_sa
 from multibn.studies.multiverse.readings import add_confirmation, judge_settings
 from multibn.studies.multiverse.runs import run_settings
 from multibn.studies.multiverse.shares import summarise
+from multibn.studies.multiverse.specification_curves import draw_curves
 from multibn.studies.reporting.summaries import read_table
 from multibn.studies.workflow.entries import options_of
 from multibn.studies.workflow.plan import paper_variant, plan_studies
@@ -113,3 +114,14 @@ def test_a_departure_is_never_the_best_reading_and_fresh_rows_can_overturn_it(tm
         *(0.5, "reproduced", "contradicted", "df (adjusted: 0 of 1, plain: 1 of 1)")
     ]
     assert summary.loc["Basic improves as the sample grows", "finding"] == "not run"
+
+
+@pytest.mark.parametrize("effects", [[2.0], [2.0, -1.0, 0.5]])
+def test_a_specification_curve_sorts_the_settings_by_effect(effects):
+    table = pd.DataFrame({"setting": range(len(effects)), "ess": range(len(effects))}).assign(
+        departure=False, chosen=False, study="contexts", id="O1", claim="", measure="holdout_score"
+    )
+    table = table.assign(verdict="partly", effect=effects, ci_low=-3, ci_high=3)
+    curve = draw_curves(table, "contexts").axes[0]
+    points = [each.get_offsets() for each in curve.collections[1::2] if len(each.get_offsets())]
+    assert [each[:, 1].tolist() for each in points] == [sorted(effects)]

@@ -60,7 +60,7 @@ def _draw_part(panel: SubFigure, part: pd.DataFrame, levels: pd.DataFrame, measu
         height_ratios=[_CURVE_HEIGHT, _LEVEL_HEIGHT * (levels.shape[1] + 1)],
     )
     for (curve, matrix), rows in zip(axes.T, kinds, strict=True):
-        _draw_settings(curve, matrix, rows, levels.loc[rows.index].to_numpy())
+        _draw_settings(curve, matrix, rows, levels.loc[rows.index].to_numpy(bool))
     axes[0, 0].set_ylabel(f"Effect on\n{measure}", size=8)
     axes[1, 0].set_yticks(range(levels.shape[1]), levels.columns)
 
