@@ -60,4 +60,5 @@ def short_sum(training: Training) -> Iterator[str]:
 def _could_be_counts(values: Values) -> bool:
     if isinstance(values, Column):
         return all(map(str.isdecimal, filter(None, values.labels)))
-    return bool(are_counts(np.nan_to_num(values[:_SAMPLED_ROWS])).all())
+    # The first value settles it for most measurements.
+    return not values[0] % 1 > 0 and bool(are_counts(np.nan_to_num(values[:_SAMPLED_ROWS])).all())
