@@ -122,6 +122,11 @@ class Replicates(Units):
             return inflation + in_time - 1
         return inflation + rows * SUBJECT_BIAS**2 * self._pools_unlike_slopes
 
+    def inflation_price(self, rows: float) -> float:
+        """The inflation comes from few units, so BIC's sample size is their number, or 20."""
+        units = max(len(np.unique(self.numbers)), 20)
+        return super().inflation_price(min(rows, units) if self.timing is None else rows)
+
     # Means and tests
 
     def means(self, columns_in: Callable[[slice], Floats]) -> Means:

@@ -204,6 +204,10 @@ class Units:
         bias = rows * SUBJECT_BIAS**2 if pools_series else 0
         return np.maximum(1 + 2 * lagged @ lagged.T, 1) + bias
 
+    def inflation_price(self, rows: float) -> float:
+        """What a score of counts charges a parameter for each unit of its inflation: as BIC."""
+        return float(np.log(rows)) / 2
+
     def means(self, columns_in: Callable[[slice], Floats]) -> Means:
         """`columns_in` makes a new array of (columns, rows), with NaN for a missing value."""
         width = len(columns_in(slice(0)))

@@ -99,7 +99,7 @@ def surcharged(score: Any, data: Dataset, rows: int) -> Any:
     """A score of counts, corrected for autocorrelation. Scores of moments correct themselves."""
     if not data.is_discrete or (inflation := data.units.pair_inflation(rows)) is None:
         return score
-    price = float(np.log(rows)) / 2
+    price = data.units.inflation_price(rows)
     return resolve_name(SURCHARGED)(ScoreHandle.of(score), data.cardinalities, inflation - 1, price)
 
 

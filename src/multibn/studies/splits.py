@@ -29,7 +29,8 @@ def read_test_rows(train: Dataset, table: Tables, reading: Reading) -> Dataset:
             "and target columns of the training table, or its files the same names"
         )
     values, offsets = rows.group(len(train.contexts))
-    return replace(train, values=values, offsets=offsets, **rows.per_row | {"timing": None})
+    per_row = rows.per_row | {"timing": None, "replicates": None}
+    return replace(train, values=values, offsets=offsets, **per_row)
 
 
 def hold_out(table: Tables, share: float, reading: Reading) -> tuple[Dataset, Dataset]:
