@@ -19,6 +19,8 @@ from multibn.arrays import Bools, Floats, Ints
 from multibn.data.cells import centred, columns_of
 from multibn.data.units import SUBJECT_BIAS, Means, Units, circular_blocks
 
+FEWEST_PRICED_UNITS = 20
+"""BIC lets in too many edges on a smaller sample."""
 MOST_PROBED = 50
 """What all variables are taken to share is estimated from this many."""
 MOST_BORROWED_DF = 10
@@ -114,18 +116,16 @@ class Replicates(Units):
         ]
         return _kish(np.bincount(self.numbers), np.outer(shares, shares))
 
-    def pair_inflation(self, rows: float) -> Floats:
+    def pair_inflation(self, rows: float, priced: bool = False) -> Floats:
         """The design effect for each pair's products, and the bias of pooling unlike slopes."""
         sizes = np.bincount(self.numbers) if rows > np.diff(self.offsets).max() else self._sizes
         inflation = _kish(sizes, np.outer(self._shares_between, self._shares_between))
+        if priced:  # The excess comes from few units, so its price is not that of all rows.
+            units = max(np.count_nonzero(sizes), FEWEST_PRICED_UNITS)
+            inflation = 1 + (inflation - 1) * np.log(units) / np.log(max(rows, units))
         if (in_time := super().pair_inflation(rows)) is not None:
             return inflation + in_time - 1
         return inflation + rows * SUBJECT_BIAS**2 * self._pools_unlike_slopes
-
-    def inflation_price(self, rows: float) -> float:
-        """The inflation comes from few units, so BIC's sample size is their number, or 20."""
-        units = max(len(np.unique(self.numbers)), 20)
-        return super().inflation_price(min(rows, units) if self.timing is None else rows)
 
     # Means and tests
 

@@ -191,11 +191,12 @@ class Units:
         """The factor by which replicates raise the variance of each pair's correlation."""
         return 1.0
 
-    def pair_inflation(self, rows: float) -> Floats | None:
+    def pair_inflation(self, rows: float, priced: bool = False) -> Floats | None:
         """For each pair of variables, the factor by which time inflates a test of their edge.
 
         It is Bartlett's 1 + 2 Σ rx(k) ry(k), plus the bias of pooling series, which grows with the
-        number of `rows` tested. Without time series it is None.
+        number of `rows` tested. Without time series it is None. A score asks for it `priced`, as a
+        factor on BIC's penalty.
         """
         if self.timing is None:
             return None
@@ -203,10 +204,6 @@ class Units:
         pools_series = rows > 1.5 * self.offsets[-1] / len(np.unique(self.timing[0]))
         bias = rows * SUBJECT_BIAS**2 if pools_series else 0
         return np.maximum(1 + 2 * lagged @ lagged.T, 1) + bias
-
-    def inflation_price(self, rows: float) -> float:
-        """What a score of counts charges a parameter for each unit of its inflation: as BIC."""
-        return float(np.log(rows)) / 2
 
     def means(self, columns_in: Callable[[slice], Floats]) -> Means:
         """`columns_in` makes a new array of (columns, rows), with NaN for a missing value."""

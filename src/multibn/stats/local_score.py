@@ -97,9 +97,9 @@ def new_score(
 
 def surcharged(score: Any, data: Dataset, rows: int) -> Any:
     """A score of counts, corrected for autocorrelation. Scores of moments correct themselves."""
-    if not data.is_discrete or (inflation := data.units.pair_inflation(rows)) is None:
+    if not data.is_discrete or (inflation := data.units.pair_inflation(rows, priced=True)) is None:
         return score
-    price = data.units.inflation_price(rows)
+    price = float(np.log(rows)) / 2
     return resolve_name(SURCHARGED)(ScoreHandle.of(score), data.cardinalities, inflation - 1, price)
 
 

@@ -107,9 +107,9 @@ def scored_design(data: Dataset) -> Design:
     return _LATENT_DESIGNS[data]
 
 
-def inflation_of(data: Dataset, rows: float) -> Floats:
+def inflation_of(data: Dataset, rows: float, priced: bool = False) -> Floats:
     """Each pair's inflation by missing values, counting noise and dependent rows, or (0, 0)."""
-    factors = scored_design(data).inflation, data.within_units().units.pair_inflation(rows)
+    factors = scored_design(data).inflation, data.within_units().units.pair_inflation(rows, priced)
     known = [factor for factor in factors if factor is not None]
     return np.prod(known, axis=0) if known else np.empty((0, 0))
 

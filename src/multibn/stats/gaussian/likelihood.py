@@ -151,6 +151,6 @@ def new_gaussian_bic(data: Dataset, sources: Sequence[Source], settings: Setting
         new_factor(moments),
         penalty / 2 * np.log(np.maximum(described, 1)),
         design.log_units,
-        inflation_of(data, described.max()) - 1,
+        inflation_of(data, described.max(), priced=True) - 1,
         np.empty(len(design.table)),
     )
