@@ -91,6 +91,13 @@ def test_pooling_alone_does_not_beat_the_empty_graph():
     assert "no method beats the empty graph" in said
 
 
+def test_one_reading_of_a_rare_gene_does_not_outweigh_the_rest():
+    table = chain_table(rows=50)
+    table.loc[table["target"] == "h", "h"] = [0.5, *[0] * 49]
+    found, _ = validated(multibn.read(table, targets="target"), chain)
+    assert -30 < found.value["empty", "loglik"] < found.value["chain", "loglik"]
+
+
 def test_a_screen_predicts_new_combinations_and_not_new_genes():
     rng = np.random.default_rng(0)
     slopes, pairs = random_slopes(8, rng), [(a, (a + 3) % 8) for a in range(8)]

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from multibn.arrays import Bools, Floats
+from multibn.arrays import Bools, Cells, Floats
 from multibn.data.dataset import Dataset
 from multibn.data.splitting import split
 from multibn.learners.learned import Learned
 from multibn.learners.options import Options
+from multibn.networks.mechanism import GaussianNoise
+from multibn.networks.network import Network
 
 FEWEST_TRAINING_ROWS = 3
 """A context's rows are scored only if so many others train, since a spread must be fitted."""
@@ -30,11 +32,25 @@ def folds_of(
 
 def log_likelihoods(learned: Learned, train: Dataset, test: Dataset, options: Options) -> Floats:
     """That of each test row, under its context's network as fitted to the training rows."""
-    networks = learned.distributions(train, options.seed, options.ess)
-    contexts = np.flatnonzero(test.sizes)
-    return np.concatenate(
-        [networks[test.contexts[k]].log_likelihood(test.block(k)) for k in contexts]
-    )
+    averages = learned.distributions(train, options.seed, options.ess)
+    variances, logs = np.nanvar(train.values, axis=1), []
+    for context in np.flatnonzero(test.sizes):
+        average, rows = averages[test.contexts[context]], train.block(context)
+        networks = [_with_spread(network, rows, variances) for network in average.networks]
+        logs.append(average._replace(networks=networks).log_likelihood(test.block(context)))
+    return np.concatenate(logs)
+
+
+def _with_spread(network: Network, rows: Cells, variances: Floats) -> Network:
+    """A measurement that never varied in these rows, as a rare gene may not, gets the variance that
+    one more row would bring. Otherwise a single other value would outweigh all the test rows."""
+    is_constant = np.fmin.reduce(rows, axis=1) == np.fmax.reduce(rows, axis=1)
+    for variable in np.flatnonzero(is_constant).tolist():
+        least = float(variances[variable] / rows.shape[1]) ** 0.5
+        mechanism = network.mechanisms[variable]
+        if isinstance(mechanism, GaussianNoise) and mechanism.deviation < least:
+            network = network.intervene(variable, replace(mechanism, deviation=least))
+    return network
 
 
 def without_edges(learned: Learned) -> Learned:

@@ -13,7 +13,7 @@ from multibn.data.reading.assembly import assemble
 from multibn.data.reading.inputs import Tables
 from multibn.data.reading.keywords import parse_options
 from multibn.data.reading.variables import infer_cuts
-from multibn.data.transforms import rank_knots
+from multibn.data.splitting import on_training_scale
 from multibn.errors import InputError
 from multibn.names import match_name
 
@@ -41,28 +41,13 @@ def hold_out(table: Tables, share: float, reading: Reading) -> tuple[Dataset, Da
         raise InputError(f"a holdout share of {share} is less than one row of any {whole}")
     if reading.get("bins") and data.schema.cuts:
         data = read(table, **{**reading, "cuts": _training_cuts(data, ~held, table, reading)})
-    if data.schema.ranks:
-        data = _ranked_as_training(data, ~held)
+    data = on_training_scale(data, ~held)
     return data.where(~held), replace(data.where(held), timing=None)
 
 
 def random_half(data: Dataset, rng: np.random.Generator) -> Dataset:
     """Half of each context's rows, still in time order, so that folds stay contiguous."""
     return data.take(data.units.random_half(rng))
-
-
-def _ranked_as_training(data: Dataset, training: Bools) -> Dataset:
-    """Redo the rank transform from the training rows alone, so that test rows don't shape it."""
-    values, ranks = data.values.copy(), dict(data.schema.ranks)
-    for name, (knots, _) in data.schema.ranks.items():
-        # A variable's past is on the scale of its present.
-        present = data.values[data.variable_index(data.schema.name_and_lag(name)[0]), training]
-        ranks[name] = rank_knots(data.schema.in_units(name, present), len(knots))
-        variable = data.variable_index(name)
-        values[variable] = replace(data.schema, ranks=ranks).on_scale(
-            name, data.schema.in_units(name, values[variable])
-        )
-    return replace(data, schema=replace(data.schema, ranks=ranks), values=values)
 
 
 def _training_cuts(

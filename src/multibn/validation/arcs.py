@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
-from scipy.special import ndtri, stdtr
+from scipy.special import betainc, ndtri, stdtr
 
 from multibn.arrays import Bools, Floats
 from multibn.data.dataset import Dataset
@@ -121,18 +122,31 @@ def validate_arcs(data: Dataset, candidates: Candidates, halves: int, options: O
         for label, counts in tallies.items()
         for measure, estimate in summarise(counts).items()
     }
-    confirmed = [estimates[label, "confirmed"] for label in candidates if label != EMPTY.name]
+    methods = {label: tallies[label] for label in candidates if label != EMPTY.name}
+    return Findings(estimates, [*_unbeaten(methods, estimates)] if methods else [])
+
+
+def _unbeaten(
+    tallies: Mapping[str, Sequence[Floats]], estimates: Mapping[tuple[str, str], Estimate]
+) -> Iterator[str]:
+    """A method beats chance by a one-sided binomial test on the arcs of its average half."""
     chance, plain = (estimates[name, "confirmed"] for name in (EVERY_ARC, MEAN_DIFFERENCES))
-    return Findings(estimates, [*_unbeaten(confirmed, chance, plain)] if confirmed else [])
-
-
-def _unbeaten(confirmed: list[Estimate], chance: Estimate, plain: Estimate) -> Iterator[str]:
-    if not any(estimate.ci_low > chance.value for estimate in confirmed):
+    _, testable, confirmed, _, _ = np.mean([*tallies.values()], axis=1).sum(axis=2).T
+    p_values = np.where(
+        confirmed > 0, betainc(confirmed, testable - confirmed + 1, chance.value), 1
+    )
+    if not testable.any():
+        yield "no method beats chance: none finds an arc that the experiments can test"
+    elif p_values[best := np.lexsort((-testable, p_values))[0]] > 0.05:
         yield (
-            "no method beats chance: the left-out rows do not clearly confirm its arcs more often "
-            "than arcs drawn at random"
+            f"no method beats chance clearly: at best, the left-out rows confirm "
+            f"{confirmed[best]:.1f} of {testable[best]:.1f} arcs, and they confirm "
+            f"{chance.value:.0%} of arcs drawn at random"
         )
-    elif plain.ci_low > np.nanmax([estimate.ci_high for estimate in confirmed]):
+    elif all(
+        estimates[label, "confirmed"].ci_high < plain.ci_low
+        for label in compress(tallies, testable)
+    ):
         yield (
             f"no method beats plain differences of means: {plain.value:.0%} of their arcs are "
             "confirmed, and clearly fewer of any method's"

@@ -55,12 +55,14 @@ def validate_experiments(
     for label, squares in errors.items():
         error = ratio(squares, unchanged)
         estimates[label, "error"] = error._replace(ci_low=max(error.ci_low, 0.0))
-    unbeaten = [NO_CHANGE]
-    if better := [label for label in candidates if estimates[label, "error"].ci_high < 1]:
-        excesses = (ratio(errors[label] - errors[MEAN_RESPONSE], unchanged) for label in better)
-        unbeaten = [] if any(excess.ci_high < 0 for excess in excesses) else [MEAN_RESPONSE]
+    better = [label for label in candidates if estimates[label, "error"].ci_high < 1]
+    excesses = [ratio(errors[label] - errors[MEAN_RESPONSE], unchanged) for label in better]
+    # The mean response must be beaten clearly only if it is clearly better than no change.
+    is_strong = estimates[MEAN_RESPONSE, "error"].ci_high < 1
+    if any((excess.ci_high if is_strong else excess.value) < 0 for excess in excesses):
+        return Findings(estimates, [])
     warning = "no method beats the baseline {!r}: none is clearly better on left-out experiments"
-    return Findings(estimates, [warning.format(baseline) for baseline in unbeaten])
+    return Findings(estimates, [warning.format(MEAN_RESPONSE if better else NO_CHANGE)])
 
 
 class _Responses:

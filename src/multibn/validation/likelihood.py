@@ -9,6 +9,9 @@ from multibn.learners.methods import EMPTY, resolve
 from multibn.learners.options import Options
 from multibn.validation.estimates import Candidates, Findings, ratio
 
+_MOST_FITTED_ALONE = 5_000
+"""With nothing to compare it with, the empty graph is fitted only up to so many mechanisms."""
+
 
 def validate_likelihood(
     data: Dataset, candidates: Candidates, folds: int, options: Options
@@ -16,16 +19,17 @@ def validate_likelihood(
     """`gain` is over the empty graph. A method can gain just by pooling contexts, so `edge_gain`
     is over its own fit with the edges removed. Intervals are over the left-out units."""
     labels = [label for label, (method, _) in candidates.items() if resolve(method).uses_rows]
+    if labels == [EMPTY.name] and len(data.contexts) * len(data.variables) > _MOST_FITTED_ALONE:
+        return Findings({}, [])
     logs = {label: np.zeros((2, data.offsets[-1])) for label in labels}
     is_scored = np.zeros(data.offsets[-1], dtype=bool)
     for train, test, rows in folds_of(data, folds, options):
         is_scored |= rows
         for label in labels:
             learned = candidates[label].learn(train)
-            logs[label][:, rows] = [
-                log_likelihoods(fit, train, test, candidates[label].options)
-                for fit in (learned, without_edges(learned))
-            ]
+            fits = [learned] if label == EMPTY.name else [learned, without_edges(learned)]
+            settings = candidates[label].options
+            logs[label][:, rows] = [log_likelihoods(fit, train, test, settings) for fit in fits]
     if not is_scored.any():
         raise InputError("no context has enough independent rows to leave some out")
     units = data.units.in_blocks_of(options.block_length).labels
