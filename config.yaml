@@ -214,6 +214,18 @@ netsim:
     subjects: [5, 10, 25]
     draws: 40
 
+# `snakemake real`: two knock-out screens. Each method learns from half of the cells, and the other
+# half judges its arcs. Plain differences of means are always the baseline.
+screens:
+  names: [frangieh, frangieh-pathway, papalexi] # [] skips the study
+  top: 100 # the genes kept beside the targets, of Papalexi's 299; null keeps all
+  halves: 5
+  time_limit: 30 # CPU seconds for a rival on one half; past it, the rival is skipped on that screen
+  methods:
+    - screen
+    - order-search
+    - {name: "multibn.studies.rivals.peers:gies", label: GIES}
+
 # `snakemake custom`: your own tables. See docs/custom.md. In place of [], list entries such as
 #   - name: knockouts
 #     table: my/knockouts.csv

@@ -21,13 +21,15 @@ FMRI_SETTINGS = {
 MEASURED_TABLES = ["claims_real_measured", "fmri_accuracy"] * config["fmri"].get("measurements", 0)
 OTHER_BINS = [n for n in config["fmri"].get("other_bins", []) if n != config["fmri"]["bins"]]
 REAL_FIGURES = ["fmri_networks", "sensitivity_real", "sachs", *(["netsim"] if NETSIM else [])]
+REAL_FIGURES += SCREEN_STEMS
 RAW_METHODS = plan_raw_sachs(config)
 SACHS_TABLES = ["sachs", *(["sachs_raw", "sachs_raw_targets"] if RAW_METHODS else [])]
 REAL_TABLES = [*FMRI_TABLES, "sensitivity_real", *MEASURED_TABLES, *SACHS_TABLES, *NETSIM_TABLES]
+REAL_TABLES += SCREEN_STEMS
 
 
 rule real:
-    """The fMRI study, Sachs and NetSim. Downloads 9 MB into data_dir, unless the files are there."""
+    """The fMRI study, Sachs, NetSim and two screens. Downloads into data_dir what is not there."""
     input:
         "results/report_real.html",
         expand("results/figures/{stem}.pdf", stem=REAL_FIGURES),
@@ -230,7 +232,7 @@ rule report_real:
     params:
         config={
             key: config[key]
-            for key in ["seed", "fmri", "sachs", "sachs_raw", "netsim", "contexts"]
+            for key in ["seed", "fmri", "sachs", "sachs_raw", "netsim", "screens", "contexts"]
             if key in config
         },
         library=LIBRARY,

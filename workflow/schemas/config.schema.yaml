@@ -57,6 +57,7 @@ properties:
     properties:
       methods: {type: array, uniqueItems: true, items: {$ref: "#/$defs/methods/items"}}
   netsim: {$ref: netsim.schema.yaml}
+  screens: {$ref: screens.schema.yaml}
   custom: {$ref: custom.schema.yaml}
 
 $defs:

@@ -22,7 +22,7 @@ from multibn.names import listed
 from multibn.networks.loading import load_network
 from multibn.studies.interventions.intervention_design import check_size
 from multibn.studies.interventions.random_networks import RandomNetwork
-from multibn.studies.workflow.entries import is_plug_in
+from multibn.studies.workflow.entries import is_plug_in, plan_entries
 from multibn.studies.workflow.plan import (
     CONTINUOUS,
     RIVALS,
@@ -56,6 +56,10 @@ def check_config(config: dict[str, Any], schemas: Path) -> None:
     with _at("sachs_raw.methods"):
         _parse_options(config.get("sachs_raw", {}).get("methods", []))
         plan_raw_sachs(config)
+    if screens := config.get("screens"):
+        with _at("screens.methods"):
+            _parse_options(screens["methods"])
+            plan_entries(screens["methods"], {"seed": config["seed"]}, {})
     if netsim := config.get("netsim"):
         with _at("netsim"):
             _parse_options(netsim["methods"] + netsim["slow_methods"])

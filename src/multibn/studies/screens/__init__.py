@@ -1,0 +1,1 @@
+"""Two real knock-out screens, on which the experiments themselves judge each graph."""
