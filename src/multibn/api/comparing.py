@@ -13,6 +13,7 @@ from multibn.api.sides import read_sides
 from multibn.arrays import Bools
 from multibn.data.schema import earlier_name
 from multibn.errors import InputError, Message, Option, warn
+from multibn.graphs.ancestral import pag_of
 from multibn.graphs.dag import is_acyclic
 from multibn.graphs.distances import (
     adjacency_f1,
@@ -23,14 +24,17 @@ from multibn.graphs.distances import (
     skeleton,
 )
 from multibn.graphs.essential import cpdag, essential_graph, extend, identified
+from multibn.graphs.graph import Mark
 from multibn.graphs.named import NamedGraphs
 from multibn.names import listed
 
 FORMS = ("dag", "cpdag", "skeleton")
 
+_ENDS = {"-": Mark.TAIL, "o": Mark.CIRCLE, "<": Mark.ARROW, ">": Mark.ARROW}
 _FEWEST_RIGHTED = 3  # Fewer arcs are often all reversed by chance.
 _CAUSAL = ["sid", "interventional_shd"]
 _NO_SID = "sid and interventional_shd need a true DAG, and a learned graph without a cycle"
+_NO_MARKS = "sid and interventional_shd are not defined for a partial ancestral graph"
 _NAMING_HINT = "; to name one that has no edges, add a row with an empty `to`"
 
 
@@ -60,6 +64,9 @@ def compare(
     is the sum of `false_adjacencies`, `missed_adjacencies` and `wrong_directions`. With a `lag`
     column, the same pair at another lag is another edge.
 
+    A side with marks such as `o->` or `<->` is a partial ancestral graph, and stays as it is. An
+    edge is then correct if both its marks are, and "cpdag" turns the other side into its PAG.
+
     `all_measures` adds three columns that don't depend on `as_`: `f1` of the adjacencies; `sid`,
     the structural intervention distance of the learned graph's acyclic completion; and
     `interventional_shd`, in the directions that a learned `Result`'s targets can identify. The
@@ -79,9 +86,12 @@ def compare(
     else:
         contexts = _aligned(sides, [side.graphs for side in sides], "contexts")
 
+    as_pag = any(side.marks for side in sides)
+
     def measured(pair: Iterable[NamedGraphs]) -> list[dict[str, Any]]:
         graphs = [
-            _converted(*side, as_, present) for side in zip(pair, variables, contexts, strict=True)
+            _converted(*side, as_, present, as_pag)
+            for side in zip(pair, variables, contexts, strict=True)
         ]
         return [
             {"context": context, **_measures(found, true)}
@@ -104,9 +114,10 @@ def compare(
             for side in zip(sides, variables, contexts, strict=True)
         ]
         for row, found, true in zip(rows, *given, strict=False):
-            row |= _further_measures(found, true, targets)
+            row |= {"f1": adjacency_f1(found, true)}
+            row |= {} if as_pag else _causal_measures(found, true, targets)
         if any("sid" not in row for row in rows):
-            warn(_NO_SID)
+            warn(_NO_MARKS if as_pag else _NO_SID)
     if present < len(variables[0]) and not all(side.past for side in sides):
         lagless = sides[bool(sides[0].past)].name
         warn(f"{lagless} has no `lag`, so all its edges count as within a step")
@@ -165,13 +176,34 @@ def _with_past(
 
 
 def _converted(
-    side: NamedGraphs, variables: list[str], contexts: list[str], as_: str, present: int
+    side: NamedGraphs,
+    variables: list[str],
+    contexts: list[str],
+    as_: str,
+    present: int,
+    as_pag: bool = False,
 ) -> Iterator[Bools]:
     """The side's graph for each context, in the form asked for."""
     position = {name: index for index, name in enumerate(variables)}
+    convert = _marks if as_pag and as_ != "skeleton" else _graph
     if side.shared:
-        return repeat(_graph(side, next(iter(side.graphs)), position, as_, present))
-    return (_graph(side, context, position, as_, present) for context in contexts)
+        return repeat(convert(side, next(iter(side.graphs)), position, as_, present))
+    return (convert(side, context, position, as_, present) for context in contexts)
+
+
+def _marks(
+    side: NamedGraphs, context: str, position: Mapping[str, int], as_: str, present: int
+) -> np.ndarray:
+    """A side with marks stays as it is. In any other, an undirected edge has two circles."""
+    graph = _graph(side, context, position, "dag" if side.marks else as_, present)
+    if as_ == "cpdag" and not side.marks:
+        return pag_of(extend(graph)[0], range(len(graph)))
+    marks = np.select([graph & graph.T, graph, graph.T], [Mark.CIRCLE, Mark.ARROW, Mark.TAIL])
+    for tail, head, _ in side.graphs.get(context, []):
+        if mark := side.marks.get((context, tail, head)):
+            a, b = position[tail], position[head]
+            marks[b, a], marks[a, b] = _ENDS[mark[0]], _ENDS[mark[2]]
+    return marks
 
 
 def _graph(
@@ -208,8 +240,8 @@ def _measures(learned: Bools, truth: Bools) -> dict[str, float]:
     }
 
 
-def _further_measures(learned: Bools, truth: Bools, targets: list[list[int]]) -> dict[str, float]:
-    measures = {"f1": adjacency_f1(learned, truth)}
+def _causal_measures(learned: Bools, truth: Bools, targets: list[list[int]]) -> dict[str, float]:
+    measures: dict[str, float] = {}
     if is_acyclic(truth) and is_acyclic(learned & ~learned.T):
         measures["sid"] = sid(extend(learned)[0], truth)
         measures["interventional_shd"] = shd(
@@ -245,7 +277,8 @@ def _doubt_direction(
 def _doubts(side: NamedGraphs, contexts: list[str], as_: str) -> Iterator[str]:
     if not side.shared and (absent := [name for name in contexts if name not in side.graphs]):
         yield f"{side.name} has no row for the contexts {listed(absent)}: they count as edgeless"
-    if as_ == "dag" and not all(edge[2] for edges in side.graphs.values() for edge in edges):
+    is_directed = all(edge[2] for edges in side.graphs.values() for edge in edges)
+    if as_ == "dag" and not is_directed and not side.marks:
         yield Message(
             f"{side.name} has undirected edges, which equal no arc: compare ",
             Option("as_", "cpdag"),

@@ -167,4 +167,8 @@ def _from_result(result: Result, name: str) -> NamedGraphs:
         for context, rows in zip(record.schema.contexts, record.training.rows, strict=True)
         if rows
     ]
-    return NamedGraphs(name, result.variables, graphs, targets=targets, past=record.schema.past)
+    marked = record.graphs[0].edges if record.graphs.hidden else []
+    marks = {(SHARED, names[edge.source], names[edge.target]): edge.mark for edge in marked}
+    return NamedGraphs(
+        name, result.variables, graphs, targets=targets, past=record.schema.past, marks=marks
+    )

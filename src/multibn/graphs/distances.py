@@ -6,7 +6,8 @@ from multibn.arrays import Bools
 
 
 def skeleton(graph: Bools) -> Bools:
-    return graph | graph.T
+    """Of arcs, or of the marks of a partial ancestral graph."""
+    return np.logical_or(graph, graph.T)
 
 
 def shd(learned: Bools, truth: Bools) -> int:

@@ -1,5 +1,6 @@
 """Graphs over names, from edge lists, adjacency matrices and networkx."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -29,6 +30,7 @@ class NamedGraphs:
         past: For each lagged variable, such as "X[t-1]", the present variable and the lag.
         matrix: Whether they were read from an adjacency matrix.
         weighted: Whether their edges were chosen by weight.
+        marks: If they are partial ancestral graphs, marks such as "o->" by context, from and to.
     """
 
     name: str
@@ -39,6 +41,7 @@ class NamedGraphs:
     past: Mapping[str, tuple[str, int]] = field(default_factory=dict)
     matrix: bool = False
     weighted: bool = False
+    marks: Mapping[tuple[str, str, str], str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         limits = [
@@ -72,7 +75,15 @@ def from_networkx(graph: Any, name: str, threshold: float | None = None) -> Name
         flag = spell(graph.is_directed() and attributes.get("directed", True))
         edges.append(_edge(spell(a), spell(b), flag, spell(attributes.get("lag", 0)), past, name))
     variables = [spell(node) for node in graph]
-    return NamedGraphs(name, variables, {SHARED: edges}, past=past, weighted=weighted)
+    marks = {(SHARED, spell(a), spell(b)): str(mark) for a, b, mark in graph.edges(data="mark")}
+    return NamedGraphs(
+        name, variables, {SHARED: edges}, past=past, weighted=weighted, marks=_pag_marks(marks)
+    )
+
+
+def _pag_marks(cells: Mapping[tuple[str, str, str], str]) -> dict[tuple[str, str, str], str]:
+    """A column called mark may also hold something else."""
+    return {place: cell for place, cell in cells.items() if re.fullmatch("[<o]-[>o]|-->|<--", cell)}
 
 
 def from_table(
@@ -149,7 +160,11 @@ def _from_edge_list(
             ends = (head, tail) if 0 <= share < 0.5 else (tail, head)
             edges.append(_edge(*ends, "false" if share == 0.5 else flag, lag, past, name))
     variables, graphs = sorted({*columns[0], *columns[1]} - {""}), graphs or {SHARED: []}
-    return NamedGraphs(name, variables, graphs, complete=False, past=past, weighted=bool(key))
+    places = zip(columns[2], *columns[:2], strict=True)
+    marks = _pag_marks(dict(zip(places, cells.get("mark", blank), strict=True)))
+    return NamedGraphs(
+        name, variables, graphs, complete=False, past=past, weighted=bool(key), marks=marks
+    )
 
 
 def _edge(

@@ -16,6 +16,9 @@ def parse_dot(text: str) -> nx.MultiDiGraph:
         raise InputError("Graphviz finds a syntax error in it") from None
     graph = nx.MultiDiGraph()
     graph.add_nodes_from(map(_name, parsed))
+    is_pag = any(
+        edge.attr.get("mark") == "<->" or "odot" in edge.attr.values() for edge in parsed.edges()
+    )
     for edge in parsed.edges():
         if "invis" in (edge.attr.get("style") or ""):  # It only steers the layout.
             continue
@@ -23,7 +26,7 @@ def parse_dot(text: str) -> nx.MultiDiGraph:
         tail = _end(edge.attr.get("arrowtail"), "<") if way in ("back", "both") else ""
         head = _end(edge.attr.get("arrowhead"), ">") if way in ("forward", "both") else ""
         # Arcs in both directions, which Rgraphviz draws as one line, are an undirected edge.
-        mark = "-" if (tail, head) == ("<", ">") else f"{tail}-{head}"
+        mark = "-" if (tail, head) == ("<", ">") and not is_pag else f"{tail}-{head}"
         add_edge(graph, _name(edge[0]), mark, _name(edge[1]), lag=edge.attr.get("lag") or 0)
     return with_labels(graph, {_name(node): node.attr.get("label") for node in parsed})
 

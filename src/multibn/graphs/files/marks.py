@@ -12,11 +12,13 @@ from multibn.errors import InputError
 def add_edge(
     graph: nx.MultiDiGraph, left: str, mark: str, right: str, /, **attributes: Any
 ) -> None:
-    """Add an edge whose `mark` is written like "->", "<--" or "---"."""
+    """Add an edge whose `mark` is written like "->", "<--", "---" or, in a PAG, "o->" or "<->"."""
+    if re.fullmatch("[<o@]-[>o@]", mark):
+        graph.add_edge(left, right, **attributes, directed=False, mark=mark.replace("@", "o"))
+        return
     if not re.fullmatch("-+>?|<-+", mark):
         raise InputError(
-            f"{left!r} {mark} {right!r} allows for a hidden cause, and only arcs and undirected "
-            "edges can be compared"
+            f"{left!r} {mark} {right!r} allows for a selection of rows, and cannot be compared"
         )
     ends = (right, left) if mark[0] == "<" else (left, right)
     graph.add_edge(*ends, **attributes, directed=bool(mark.strip("-")))
