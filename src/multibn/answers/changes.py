@@ -30,6 +30,7 @@ def change_table(record: Record) -> pd.DataFrame:
     """The rows of changes.csv."""
     from scipy.stats import false_discovery_control
 
+    record = record.given_factors
     rows = [row for pair in compared_contexts(record).tolist() for row in _compare(record, pair)]
     table = pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
     table["q_value"] = false_discovery_control(table["p_value"]) if rows else 0.0
@@ -52,8 +53,9 @@ def _compare(record: Record, contexts: list[int]) -> Iterator[tuple]:
     data, schema, units = record.dataset(), record.schema, record.units
     first, second = map(record.graphs.in_context, contexts)
     union, groups = first.union(second), [[context] for context in contexts]
-    distinct = {frozenset(edge[:2]): edge for edge in reversed(union.edges)}
-    possible = math.comb(len(schema.variables), 2)
+    drawn = union.over(schema.without_factors())
+    distinct = {frozenset(edge[:2]): edge for edge in reversed(drawn.edges)}
+    possible = math.comb(schema.observed, 2)
     for edge in sorted(distinct.values()):
         family = Family.of(schema, edge.target, union.parents(edge.target))
         kind = mechanism_for(family)
@@ -92,7 +94,7 @@ def _alternatives(record: Record, graph: Graph, edge: Edge) -> Iterator[tuple[in
     is_open = not edge.directed or target in graph.parents(source)
     for parent, child in [(source, target), (target, source)] if is_open else [(source, target)]:
         usual = set(graph.parents(child)) - {parent}
-        near = sorted(graph.neighbours(child) - {parent})
+        near = sorted(v for v in graph.neighbours(child) - {parent} if v < record.schema.observed)
         toggles = chain.from_iterable(combinations(near, size) for size in range(len(near) + 1))
         already_tested = int(child == target)
         for toggled in islice(toggles, already_tested, MOST_ADJUSTMENTS):

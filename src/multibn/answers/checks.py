@@ -22,7 +22,9 @@ COLUMNS = {"variable": str, "check": str, "value": float, "passed": bool, "advic
 
 def check_table(record: Record) -> pd.DataFrame:
     """The rows of checks.csv: each variable's worst test in each check that applies to it."""
-    subjects: dict[Stage, object] = {Stage.FITTED: Fit(record)} if record.describes_rows else {}
+    subjects: dict[Stage, object] = (
+        {Stage.FITTED: Fit(record.given_factors)} if record.describes_rows else {}
+    )
     subjects[Stage.PREDICTED], names = record, record.schema.variables
     rows = [
         (names[variable], check.name, size, not advice, advice)

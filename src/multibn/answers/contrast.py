@@ -1,5 +1,6 @@
 """What a treatment does to an outcome, estimated from the rows whether or not an edge was drawn."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from multibn.data.cells import gaps_in
 from multibn.data.dataset import Dataset
 from multibn.data.transforms import TRANSFORMS
 from multibn.errors import InputError, warn
+from multibn.graphs.dag import reaches
+from multibn.graphs.graph import Edge
 from multibn.names import listed, match_name
 from multibn.networks.edge_design import indicators
 from multibn.results.record import Record
@@ -105,6 +108,15 @@ def _answer(record: Record, question: _Question, adjustment: Adjustment) -> _Ans
     states = int(data.cardinalities[outcome])
     if adjustment.is_reversed or levels[0] == levels[1]:
         return _Answer(np.zeros((states or 1, 3)), [])
+    inflation = 1.0
+    if factors := record.learned.factors:
+        data = _with_factors(record, cause, outcome)
+        hidden = list(range(data.schema.observed, len(data.variables)))
+        adjustment = adjustment._replace(
+            confounders=adjustment.confounders + hidden, parents=adjustment.parents + hidden
+        )
+        # What these two variables say about the factors, they cannot say about each other.
+        inflation = 1 / np.prod(1 - factors.leverages[[cause, outcome]])
     confounders, rows, strata = _complete_rows(data, question, adjustment)
     causes, values = data.cells([cause, outcome], rows).astype(float)
     if (
@@ -142,13 +154,27 @@ def _answer(record: Record, question: _Question, adjustment: Adjustment) -> _Ans
         start, seen = (2 * response - 1, response) if states else (response, link.mean(response))
         estimate, influences = average_effect(seen, link, start, *designs)
         variance, df = record.units.variance_of_sum(influences, rows)
-        margin = stdtrit(min(df, len(rows) - designs[0].shape[1]), 0.975) * variance**0.5
+        margin = (
+            stdtrit(min(df, len(rows) - designs[0].shape[1]), 0.975) * (inflation * variance) ** 0.5
+        )
         intervals.append([estimate, estimate - margin, estimate + margin])
     names = [*dict.fromkeys(owners[kept].tolist())]
     unsupported = (
         _unsupported(terms.confounders, causes, levels) if data.cardinalities[cause] else 0
     )
     return _Answer(np.array(intervals), names, unsupported)
+
+
+def _with_factors(record: Record, cause: int, outcome: int) -> Dataset:
+    """The rows with factors that were fitted beside the effect, and so do not absorb it."""
+    graphs = record.graphs.replaced(
+        graph
+        if outcome in graph.neighbours(cause) or reaches(graph.dag, outcome, cause)
+        else graph.with_edges([*graph.edges, Edge(cause, outcome)])
+        for graph in record.graphs
+    )
+    learned, options = replace(record.learned, graphs=graphs), record.options
+    return learned.fitter(record.dataset(), options["seed"], options["ess"]).data
 
 
 def _complete_rows(

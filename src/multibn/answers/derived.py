@@ -11,6 +11,7 @@ from multibn.answers.changes import change_table, compared_contexts
 from multibn.answers.checks import check_table
 from multibn.answers.consensus import consensus_table
 from multibn.answers.experiments import experiment_table, experiment_work
+from multibn.answers.factors import factor_table
 from multibn.answers.responses import response_table
 from multibn.answers.strengths import strength_table
 from multibn.results.record import Record
@@ -87,6 +88,7 @@ TABLES = {
     "strengths": Derived(strength_table, _from_rows(_strength_work, or_summaries=True)),
     "changes": Derived(change_table, _from_rows(_change_work)),
     "checks": Derived(check_table, _from_rows(_check_work, or_summaries=True)),
+    "factors": Derived(factor_table, lambda record: 0 if record.options.get("factors") else None),
     "consensus": Derived(consensus_table, lambda record: 0 if record.learned.confidence else None),
     "next_experiments": Derived(experiment_table, experiment_work),
 }

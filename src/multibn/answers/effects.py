@@ -161,6 +161,8 @@ def _over_resamples(record: Record, context: str, held: Held) -> Iterator[tuple[
     for number, graph in enumerate(record.learned.resampled_graphs(context)):
         rows, seed = resampled(fitter.data, options["seed"], number, options["block_length"])
         refitter = replace(fitter, data=rows)
+        if record.learned.factors:  # They are estimates too, so each resample fits them again.
+            refitter = record.learned.fitter(rows.without_factors(), seed, options["ess"])
         outcomes = (
             _outcome(refitter.network(context, dag), held, seed, samples)
             for dag in graph.equivalents(list(held), MOST_EQUIVALENTS)

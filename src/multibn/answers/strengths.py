@@ -24,7 +24,7 @@ def strength_table(record: Record) -> pd.DataFrame:
     for position, (context, graph) in enumerate(record.graphs.items()):
         for edge in graph.edges:
             names = schema.variables[edge.source], schema.variables[edge.target]
-            strength = measure(record, position, edge)
+            strength = measure(record.given_factors, position, edge)
             has_sign = strength and all(map(schema.is_ordered, names))
             rows.append((context, *names, strength, np.sign(strength) if has_sign else math.nan))
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)

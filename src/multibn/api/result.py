@@ -86,6 +86,14 @@ class Result:
         """Each edge's `strength` and `sign`: between measurements, the standardised coefficient."""
         return self._table("strengths")
 
+    def factors(self) -> pd.DataFrame:
+        """Each hidden `factor`'s `loading` on each `variable`. No rows if there are no factors.
+
+        A loading is a direct effect in standard deviations. The factors are rotated by varimax, so
+        that each has a few large loadings.
+        """
+        return self._table("factors")
+
     def checks(self) -> pd.DataFrame:
         """Whether each variable meets the model's assumptions, with `advice` if it does not."""
         table = self._table("checks")

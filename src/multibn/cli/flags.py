@@ -107,6 +107,12 @@ LEARNING = [
         "Measurements: the multiple of BIC's penalty.  [default: 2, or 1 for a graph per context]",
         float,
     ),
+    _learning(
+        "--factors",
+        "N|auto",
+        "Measurements: allow for hidden causes that act on many variables.",
+        _or_word(int, "auto"),
+    ),
     _learning("--restarts", "N", "Order search: the number of starts.", int),
     click.Option(
         ["--find-targets/--no-find-targets"],

@@ -83,6 +83,7 @@ class Schema:
         covariate_means: The mean of each of their features, at which the adjustment is 0.
         covariate_slopes: Each measurement's slopes on those features.
         unit_columns, unit_names: The columns that name the replicates, and the replicates.
+        factors: How many hidden factors follow the sorted variables, in a table widened by them.
     """
 
     variables: list[str]
@@ -119,6 +120,7 @@ class Schema:
     covariate_slopes: dict[str, list[float]] = field(default_factory=dict)
     unit_columns: list[str] = field(default_factory=list)
     unit_names: list[str] = field(default_factory=list)
+    factors: int = 0
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -191,6 +193,21 @@ class Schema:
     @property
     def target_columns(self) -> list[str]:
         return [name for name in (self.target_column, self.soft_target_column) if name]
+
+    def with_factors(self, count: int) -> Schema:
+        stem = "factor"
+        while any(f"{stem} {number + 1}" in self.positions for number in range(count)):
+            stem = f"hidden {stem}"
+        names = [f"{stem} {number + 1}" for number in range(count)]
+        return replace(self, variables=[*self.variables, *names], factors=count)
+
+    def without_factors(self) -> Schema:
+        return replace(self, variables=self.variables[: self.observed], factors=0)
+
+    @property
+    def observed(self) -> int:
+        """The number of variables that are no factors."""
+        return len(self.variables) - self.factors
 
     def without_contexts(self) -> Schema:
         return replace(

@@ -33,7 +33,9 @@ class Fit:
         self.record, self.data = record, (data := record.dataset())
         # Counting noise alone leaves residuals curved, skewed and correlated under the true graph.
         self.are_counts = data.size_factors is not None
-        self.modelled = data.schema.lags == 0
+        self.modelled = (data.schema.lags == 0) & (
+            np.arange(len(data.values)) < data.schema.observed
+        )
         self.measured = self.modelled & (data.cardinalities == 0)
         errors, fitted = np.zeros((2, *data.values.shape))
         self.seen = np.zeros(data.values.shape, dtype=bool)

@@ -167,6 +167,13 @@ DIAGNOSTICS = (
         threshold=0.1,
     ),
     Diagnostic(
+        "hidden factors",
+        FITTED,
+        "latent_factors.latent_factors",
+        "hidden causes of many variables explain it better than its edges do, so many of those may "
+        "be false: try {factors=auto}, with order-search or smooth",
+    ),
+    Diagnostic(
         "pooled contexts",
         FITTED,
         "residuals.context_differences",

@@ -105,6 +105,19 @@ class Graph:
     def with_edges(self, edges: Iterable[Edge]) -> Graph:
         return replace(self, table=_table_of(edges))
 
+    def over(self, schema: Schema) -> Graph:
+        """The graph among the first variables, which this schema names."""
+        return Graph(schema, self.table[:, (self.table[:2] < len(schema.variables)).all(axis=0)])
+
+    def with_factors(self, schema: Schema, roots: Sequence[int]) -> Graph:
+        """With an arc from each of the schema's factors to every variable that is no root."""
+        variables = range(len(schema.variables))
+        children = set(variables).difference(roots)
+        arcs = (
+            Edge(factor, child) for factor in variables[schema.observed :] for child in children
+        )
+        return Graph.of_edges(schema, {*self.edges, *arcs})
+
     def union(self, other: Graph) -> Graph:
         """The edges of both. One that they share is directed only if it is directed in both."""
         edges = {edge[:2]: edge for edge in self.edges}

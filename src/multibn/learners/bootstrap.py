@@ -18,7 +18,7 @@ from multibn.watch import Watch, in_threads
 
 Learner = Callable[[Dataset, Options, Watch], Learned]
 
-_TUNED = ("smoothing", "sharing")
+_TUNED = ("factors", "smoothing", "sharing")
 
 
 def resampled(data: Dataset, seed: int, number: int, block_length: int) -> tuple[Dataset, int]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -45,6 +45,24 @@ class Confidence:
         return np.append(self.difference, 0)[found] * (np.append(self.places, -1)[found] == places)
 
 
+class Factors(NamedTuple):
+    """Hidden causes of many variables.
+
+    Attributes:
+        totals: (columns of the design, factors): their correlations, at which a new fit starts.
+        loadings: (variables, factors): the direct effects, in standard deviations.
+        leverages: The share of each variable's noise that the fitted factors absorb.
+    """
+
+    totals: Floats
+    loadings: Floats
+    leverages: Floats
+
+    @property
+    def size(self) -> int:
+        return self.loadings.shape[1]
+
+
 @dataclass(frozen=True)
 class Learned:
     """The graphs that a learner found, and what else it knows about them.
@@ -63,6 +81,7 @@ class Learned:
         networks: By context, if the learner fitted them itself or they were loaded.
         resampled_networks: If it fitted them itself, the network "all" of each resample.
         summaries: The contexts' means, if the result rests on those and not on rows.
+        factors: The hidden factors, if there are any. They are in the networks, not in the graphs.
     """
 
     graphs: Graphs
@@ -76,6 +95,7 @@ class Learned:
     networks: dict[str, Network] | None = None
     resampled_networks: list[Network] | None = None
     summaries: Summaries | None = None
+    factors: Factors | None = None
 
     @property
     def dags(self) -> Bools:
@@ -112,7 +132,10 @@ class Learned:
     def fitter(self, data: Dataset, seed: int, ess: float) -> Fitter:
         """What fits these graphs to the data, with missing values treated as in learning."""
         from multibn.learners.completion import completed
+        from multibn.learners.factors import fitter_with_factors
         from multibn.networks.fitting import Fitter
 
         rows = completed(data, seed, Watch())
+        if self.factors:
+            return fitter_with_factors(rows, self, seed, ess)
         return Fitter(rows, self.graphs, self.sharing, ess, self.moved, self.strength)

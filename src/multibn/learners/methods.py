@@ -22,7 +22,7 @@ from multibn.watch import Display, Watch
 _FOR_ALL = {"seed", "threads", "require", "forbid", "bootstrap", "block_length", "ess", "reference"}
 _FOR_ALL |= {"tiers", "orient"}
 _FOR_PC = {"significance", "max_conditioning", "test", "df", "colliders"}
-_FOR_SCORES = {"score", "max_parents", "penalty"}
+_FOR_SCORES = {"score", "max_parents", "penalty", "factors"}
 _FOR_SMOOTHING = _FOR_SCORES | {"moves", "smoothing", "sharing", "smoothing_grid", "folds"}
 
 
@@ -88,7 +88,7 @@ def _pc(name: str, **traits: bool) -> Method:
     return Method(name, learn, _FOR_PC, **traits)
 
 
-def _lazy(module: str, function: str) -> Learner:
+def _lazy(module: str, function: str) -> Callable[..., Learned]:
     return lambda *given: getattr(import_module(f"multibn.learners.{module}"), function)(*given)
 
 
@@ -178,6 +178,13 @@ def run(
         )
     if options.orient:
         learner = partial(_oriented, learner)
+    if options.factors:
+        if "factors" not in chosen.options:
+            raise InputError(
+                f"{chosen.name} takes no --factors, which are chosen by the score of one graph: "
+                "use --method order-search or --method smooth"
+            )
+        learner = partial(_lazy("factors", "learn_with_factors"), learner)
 
     def learn() -> Learned:
         learned = learner(data, options, watch)

@@ -8,7 +8,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from multibn.errors import InputError
-from multibn.limits import MAX_ROWS
+from multibn.limits import MAX_FACTORS, MAX_ROWS
 from multibn.names import listed
 from multibn.stats.catalogue import SCORES, TESTS
 
@@ -55,6 +55,8 @@ class Options:
     ess: float = 1.0
     max_parents: int | None = None
     penalty: float | None = None
+    # The number of hidden causes that act on many variables, or "auto".
+    factors: int | str | None = None
     # Order search
     restarts: int | None = None
     find_targets: bool | None = None
@@ -101,6 +103,9 @@ class Options:
         for name in ("smoothing", "sharing"):
             value = getattr(self, name)
             self._expect(name, value == "cv" or _within(value, 0, 1), "'cv' or from 0 to 1")
+        valid = isinstance(self.factors, Integral) and _within(self.factors, 0, MAX_FACTORS)
+        wanted = f"'auto' or a whole number from 0 to {MAX_FACTORS}"
+        self._expect("factors", valid or self.factors in (None, "auto"), wanted)
         grid = self.smoothing_grid
         valid = isinstance(grid, list | tuple) and all(_within(value, 0, 1) for value in grid)
         self._expect("smoothing_grid", valid and len(grid) > 0, "a list of numbers from 0 to 1")
@@ -122,7 +127,16 @@ KEYWORDS = tuple(
     option.name for option in fields(Options) if option.name not in ("guarded", "extra")
 )
 
-UNRESERVED = ("penalty", "restarts", "sweeps", "find_targets", "reference", "tiers", "orient")
+UNRESERVED = (
+    "penalty",
+    "restarts",
+    "sweeps",
+    "find_targets",
+    "reference",
+    "tiers",
+    "orient",
+    "factors",
+)
 """Someone else's learner may mean something else by these, and gets them unchecked."""
 
 

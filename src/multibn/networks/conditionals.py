@@ -15,7 +15,7 @@ _BATCH = 4_000_000  # Cells of the rows that are solved together.
 
 
 def conditional(network: Network, variable: int, rows: Cells) -> Predictive:
-    typical = network.sample(500, np.random.default_rng(0))
+    rows, typical = network.padded(rows), network.sample(500, np.random.default_rng(0))
     rows = np.where(gaps_in(rows) & ~_relevant(network, variable, rows), typical[:, :1], rows)
     if states := network.cardinalities[variable]:
         points = np.c_[:states]

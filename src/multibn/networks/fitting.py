@@ -52,6 +52,8 @@ class Fitter:
 
     def network(self, name: str, graph: Graph) -> Network:
         """The network of a context, or of "all", if its graph were this one."""
+        if self.data.schema.factors:
+            graph = graph.with_factors(self.data.schema, self.data.roots)
         shared, variables = self.graphs.shared, range(len(graph.variables))
         weights = (
             ~self.targets.T * 1.0

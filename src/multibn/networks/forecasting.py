@@ -36,7 +36,7 @@ def histories(
         # What this row has of its past is known of the previous one too.
         is_seen = ~gaps_in(rows[earlier, row])
         copies[np.compress(is_seen, origins)] = rows[np.compress(is_seen, earlier), row, None]
-        completed = _complete(networks[previous], copies, rng)
+        completed = _complete(networks[previous], networks[previous].padded(copies), rng)
         last_step, copies = step, np.repeat(rows[:, [row]], size, axis=1)
         copies[earlier] = completed[origins]
         yield int(row), copies.copy()

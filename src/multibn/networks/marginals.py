@@ -109,7 +109,7 @@ def _solve(network: Network, block: _Block, rows: Cells) -> Floats:
 def _integrate(network: Network, missing: list[int], children: list[int], rows: Cells) -> Floats:
     measured = [child for child in children if not network.cardinalities[child]]
     cases = np.asarray(rows, dtype=float)
-    root = np.linalg.cholesky(_move_to_mode(network, missing, measured, cases))
+    root = np.linalg.cholesky(move_to_mode(network, missing, measured, cases))
     logs = _log_product(network, measured, cases)
     logs += len(missing) / 2 * math.log(2 * math.pi) - np.log(root.diagonal()).sum()
     if discrete := [child for child in children if child not in measured]:
@@ -122,7 +122,7 @@ def _integrate(network: Network, missing: list[int], children: list[int], rows: 
     return logs
 
 
-def _move_to_mode(
+def move_to_mode(
     network: Network, missing: list[int], children: Sequence[int], rows: Floats
 ) -> Floats:
     """Put the missing values at their mode under these linear families. Return their precision."""

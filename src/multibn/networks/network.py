@@ -38,6 +38,7 @@ class Network:
     A variable without states is continuous, and its values are on the scale of `transform`.
     With lags, `past` maps each variable that holds an earlier value to the one that held it a step
     ago. Their mechanisms only stand in for missing values, and start a simulation.
+    The last variables may be hidden `factors`, whose values are missing in every row.
     """
 
     name: str
@@ -46,6 +47,7 @@ class Network:
     mechanisms: list[Mechanism]
     transform: str = "none"
     past: Mapping[int, int] = field(default_factory=dict)
+    factors: int = 0
 
     @classmethod
     def of(cls, name: str, schema: Schema, mechanisms: list[Mechanism]) -> Network:
@@ -54,11 +56,23 @@ class Network:
             position[earlier]: position[earlier_name(plain, lag - 1)]
             for earlier, (plain, lag) in schema.past.items()
         }
-        return cls(name, schema.variables, schema.states, mechanisms, schema.transform, past)
+        return cls(
+            name,
+            schema.variables,
+            schema.states,
+            mechanisms,
+            schema.transform,
+            past,
+            schema.factors,
+        )
+
+    @property
+    def observed(self) -> range:
+        return range(len(self.variables) - self.factors)
 
     @cached_property
     def present(self) -> list[int]:
-        return [variable for variable in range(len(self.variables)) if variable not in self.past]
+        return [variable for variable in self.observed if variable not in self.past]
 
     @cached_property
     def cardinalities(self) -> list[int]:
@@ -119,12 +133,17 @@ class Network:
             " makes them smaller",
         )
 
+    def padded(self, rows: Cells) -> Cells:
+        """Rows of the observed variables, with a missing value for each factor."""
+        lacking = len(self.variables) - len(rows)
+        return np.pad(rows, [(0, lacking), (0, 0)], constant_values=np.nan) if lacking else rows
+
     def log_likelihood(self, rows: Cells) -> Floats:
         """The natural log of each row's probability, or density in the user's units.
 
-        It is conditional on the row's past, and marginal over missing values.
+        It is conditional on the row's past, and marginal over missing values and factors.
         """
-        total = np.zeros(rows.shape[1])
+        rows, total = self.padded(rows), np.zeros(rows.shape[1])
         if gaps_in(rows).any():
             total += marginal_log_likelihood(self, rows)
             for variable in self.past:
@@ -141,6 +160,8 @@ class Network:
 
     def log_ratio(self, other: Network, rows: Cells) -> Floats:
         """Each complete row's log-likelihood less that under `other`. Equal mechanisms cancel."""
+        if self.factors:  # They do not cancel inside an integral.
+            return self.log_likelihood(rows) - other.log_likelihood(rows)
         total = np.zeros(rows.shape[1])
         for variable in self.departures(other):
             if variable not in self.past:
@@ -179,7 +200,7 @@ class Network:
             if held and size and self.transform != "none":
                 rows[variable] = float(f"{rows[variable, 0]:.14g}")  # exp(log(100)) is not 100.
         table = frame_of(self.variables, self.states, rows)
-        return table.iloc[:, self.present] if self.past else table
+        return table.iloc[:, self.present] if self.past or self.factors else table
 
     def intervene(self, variable: int, mechanism: Mechanism) -> Network:
         """Give a variable another mechanism. One without parents makes a hard intervention."""

@@ -47,6 +47,7 @@ def pgmpy_model(network: Network) -> DiscreteBayesianNetwork | LinearGaussianBay
 def _gaussian_model(network: Network) -> LinearGaussianBayesianNetwork:
     model = LinearGaussianBayesianNetwork()
     model.add_nodes_from(network.variables)
+    model.latents = set(network.variables[len(network.observed) :])
     for name, line in zip(network.variables, network.mechanisms, strict=True):
         assert isinstance(line, LinearGaussian)
         parents = [network.variables[parent] for parent in line.parents]

@@ -27,6 +27,7 @@ from multibn.results.record import Record
 
 LEVEL = 0.05
 MOST_ROWS = 500
+MOST_LOADINGS = 8
 MOST_LEADING_ROWS = 15
 """For the tables that are not folded away."""
 
@@ -60,7 +61,7 @@ def report_page(
     known = {
         name: in_order(table, schema.contexts, schema.variables)
         for name, table in {**tables, "edges": edges, "differences": differences}.items()
-        if table is not None and name != "responses"
+        if table is not None and name not in ("responses", "factors")
     }
     edges, differences = known["edges"], known.get("differences")
     if "strengths" in known:
@@ -94,6 +95,7 @@ def report_page(
         else None,
         differences=None if differences is None else Rows.of(differences),
         targets=_targets(known["targets"]) if "targets" in known else None,
+        factors=_factors(tables.get("factors")),
         networks=_inline(sheet.draw(), "networks"),
         by_context=context_matrix(edges, schema.contexts) if len(record.graphs) > 1 else None,
         by_variable=variable_matrix(edges, len(record.graphs)),
@@ -121,6 +123,13 @@ def _responses(record: Record, table: pd.DataFrame | None) -> dict[str, Any] | N
         return None
     section = response_section(record, table, LEVEL)
     return section | {"largest": Rows.of(section["largest"], MOST_LEADING_ROWS)}
+
+
+def _factors(table: pd.DataFrame | None) -> dict[Any, list[dict]] | None:
+    if table is None:
+        return None
+    groups = table.groupby("factor", sort=False)
+    return {name: Rows.of(loadings, MOST_LOADINGS).shown for name, loadings in groups}
 
 
 def _changes(

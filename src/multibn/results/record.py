@@ -1,6 +1,6 @@
 """Everything that is known about one run of a learner, which is what a saved result holds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -77,6 +77,18 @@ class Record:
     def networks(self) -> dict[str, Network]:
         """A network for each context, and for "all" if the graph is shared."""
         return self.learned.networks or self.fitter.networks()
+
+    @property
+    def given_factors(self) -> "Record":
+        """The result with its factors as measured variables, for the answers that use its rows."""
+        return self._widened if self.learned.factors else self
+
+    @cached_property
+    def _widened(self) -> "Record":
+        fitter, networks = self.fitter, self.networks
+        learned = Learned(fitter.graphs, fitter.sharing, moved=fitter.moved, networks=networks)
+        data = fitter.data
+        return replace(self, schema=data.schema, learned=learned, data=data, tables={})
 
     def distribution(self, context: str) -> Average:
         """What gives a context's likelihoods and predictions."""

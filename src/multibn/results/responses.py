@@ -62,16 +62,15 @@ class Prediction:
     """A network's means and probabilities on the model's scale, and how its variants move them."""
 
     def __init__(self, network: Network) -> None:
-        self.network, variables = network, [*range(len(network.variables))]
+        self.network, variables = network, [*network.observed]
         self._equilibrium = Equilibrium(network) if has_linear_means(network) else None
         self._starts = np.cumsum([0, *np.maximum(network.cardinalities, 1)])
-        self.means = (
-            self._equilibrium.means() if self._equilibrium else _expected(network, variables)
-        )
+        means = self._equilibrium.means() if self._equilibrium else _expected(network, variables)
+        self.means = means[: self._starts[len(variables)]]
 
     def change(self, variant: Network) -> Floats:
         if self._equilibrium and has_linear_means(variant):
-            return self._equilibrium.means(variant) - self.means
+            return self._equilibrium.means(variant)[: len(self.means)] - self.means
         change = np.zeros(len(self.means))
         if reached := variant.affected_by(variant.departures(self.network)):
             columns = np.concatenate([np.arange(*self._starts[v : v + 2]) for v in reached])

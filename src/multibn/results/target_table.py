@@ -17,6 +17,7 @@ COLUMNS = {"context": str, "variable": str, "declared": bool, "gain": float, "sh
 
 def target_table(record: Record) -> pd.DataFrame:
     """The rows of targets.csv: every declared target, and every one that was found."""
+    record = record.given_factors
     data = record.dataset()
     if not record.graphs.shared:
         raise InputError(

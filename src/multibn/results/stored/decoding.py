@@ -17,7 +17,7 @@ from multibn.data.summaries import CENTRE, STATISTICS, Summaries, column_starts
 from multibn.errors import InputError
 from multibn.graphs.dag import is_acyclic
 from multibn.graphs.graph import Edge, Graph, Graphs
-from multibn.learners.learned import Confidence, Learned
+from multibn.learners.learned import Confidence, Factors, Learned
 from multibn.limits import MAX_CONTEXTS, MAX_TREATMENTS, MAX_VARIABLES
 from multibn.results.record import Record, Training
 from multibn.results.stored.document import (
@@ -131,6 +131,7 @@ def _read_learned(document: Document, schema: Schema, training: Training) -> Lea
             difference=np.array([differences[place] for place in places]),
         )
     resamples = (document["training"] or {}).get("resamples")
+    factors = _read_factors(document["factors"], schema)
     return Learned(
         graphs=Graphs(
             schema,
@@ -144,12 +145,24 @@ def _read_learned(document: Document, schema: Schema, training: Training) -> Lea
         resamples=resamples and [_unpacked(text, "<i8") for text in resamples],
         strength=document["strength"],
         moved=_read_moved(document["found_targets"], schema),
-        networks=read_networks(document, schema),
+        factors=factors,
+        networks=read_networks(document, schema.with_factors(factors.size) if factors else schema),
         resampled_networks=[
             read_network(network, SHARED, schema) for network in document["resampled_parameters"]
         ],
         summaries=_read_summaries(document["summaries"], schema, training),
     )
+
+
+def _read_factors(stored: Document | None, schema: Schema) -> Factors | None:
+    if stored is None:
+        return None
+    factors = Factors(*(np.array(stored[name], float) for name in Factors._fields))
+    columns, variables = np.maximum(schema.cardinalities - 1, 1).sum(), len(schema.variables)
+    shapes = [(columns, factors.size), (variables, factors.size), (variables,)]
+    fits = factors.size > 0 and [array.shape for array in factors] == shapes
+    require(fits and (factors.leverages < 1).all(), "the factors do not fit the variables")
+    return factors
 
 
 def _read_graph(stored: Document, schema: Schema, feedback: bool) -> Graph:

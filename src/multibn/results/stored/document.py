@@ -60,6 +60,7 @@ def _name_mechanisms(document: Document) -> Document:
     return document | {
         "feedback": False,
         "strength": None,
+        "factors": None,
         "summaries": None,
         "resampled_parameters": [],
     }

@@ -53,6 +53,7 @@ def stored_text(record: Record, exports: Document) -> str:
         "feedback": learned.graphs.feedback,
         "sharing": float(learned.sharing),
         "strength": learned.strength,
+        "factors": _plain(learned.factors._asdict()) if learned.factors else None,
         "graphs": _stored_graphs(record),
         "confidence": _stored_confidence(record),
         "parameters": stored_parameters(record),

@@ -64,6 +64,12 @@ class _Summaries(TypedDict):
     baselines: list[int]
 
 
+class _Factors(TypedDict):
+    totals: list[list[float]]
+    loadings: list[list[float]]
+    leverages: list[float]
+
+
 class _PackedLinks(TypedDict):
     ends: str
     weights: str | None
@@ -89,6 +95,7 @@ class _Document(TypedDict):
     shared: bool
     feedback: bool
     strength: float | None
+    factors: _Factors | None
     sharing: float
     graphs: dict[str, dict[str, Any]]
     confidence: dict[str, list[Any]] | None

@@ -73,6 +73,10 @@ class _Fit(NamedTuple):
 
 def latent_of(data: Dataset) -> Latent:
     assert data.size_factors is not None
+    if count := data.schema.factors:  # These are no counts, and have no noise.
+        latent, inflation = latent_of(data.without_factors())
+        inflation = np.pad(inflation, (0, count), constant_values=1)
+        return Latent(latent.with_factors(data.values[-count:]), inflation)
     values = np.array(list(data.as_read()), float)
     genes = np.flatnonzero((data.cardinalities == 0) & values.any(axis=1))
     counts, contexts, log_depths = values[genes], data.row_contexts, np.log(data.size_factors)

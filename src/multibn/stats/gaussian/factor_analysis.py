@@ -1,0 +1,166 @@
+"""Factor analysis of a DAG's residuals: x = B x + Λ z + e, with independent standard normal z.
+
+Everything here works on one correlation matrix, and needs no compiled search. The fit is EM with
+parameter expansion (Liu, Rubin and Wu 1998), whose only state is the covariance of x and z.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from multibn.arrays import Bools, Floats
+from multibn.limits import MAX_FACTORS
+
+_MOST_PARENTS = 15
+_MOST_STEPS = 100
+_TOLERANCE = 0.2  # In nats.
+_FACTOR_PRICE = 3  # In parameters, so that a cause of only two or three variables is no factor.
+_HUB = 0.5  # A column with more leverage says more about a factor than all the others together.
+_PATIENCE = 3
+
+
+class FactorFit(NamedTuple):
+    """The arrays' first axis runs over the columns, and their second over the factors.
+
+    Attributes:
+        totals: The covariances of the columns with the factors.
+        loadings: The factors' direct effects, Λ.
+        weights: These turn a row into its factors' expected values.
+        leverages: The share of each column's noise that the expected factors absorb.
+        score: The log-likelihood, less the price of the arcs and the loadings.
+    """
+
+    totals: Floats
+    loadings: Floats
+    weights: Floats
+    leverages: Floats
+    score: float
+
+    @property
+    def size(self) -> int:
+        return self.totals.shape[1]
+
+
+class FactorAnalysis(NamedTuple):
+    """`rows` is the effective number behind the `correlations`, and `price` that of an arc."""
+
+    correlations: Floats
+    rows: float
+    price: float
+
+    def fit(self, totals: Floats, dag: Bools, allowed: Bools | None = None) -> FactorFit:
+        """Run EM from `totals`. If arcs are `allowed`, each step also revises the DAG."""
+        matrix, reached, identity = self.correlations, -math.inf, np.eye(totals.shape[1])
+        for _ in range(_MOST_STEPS):
+            filters, noises, revised = self._regress(matrix - totals @ totals.T, dag, allowed)
+            loadings = filters @ totals
+            precision = identity + (loadings.T / noises) @ loadings
+            spread = np.linalg.inv(precision)
+            weights = filters.T @ (loadings / noises[:, None]) @ spread
+            crossed = matrix @ weights
+            explained = weights.T @ crossed
+            misfit = np.vecdot(filters @ matrix, filters) @ (1 / noises)
+            misfit += np.log(noises).sum() + np.linalg.slogdet(precision)[1]
+            misfit -= np.vdot(precision, explained)
+            score = -self.rows / 2 * misfit - self.price * dag.sum()
+            if abs(score - reached) < _TOLERANCE:
+                break
+            totals = np.linalg.solve(np.linalg.cholesky(explained + spread), crossed.T).T
+            dag, reached = revised, score
+        leverages = np.vecdot(loadings @ spread, loadings) / noises
+        turn = varimax(loadings)
+        # A loading costs half an arc, unless a hub's arcs could replace it. A weak one costs only
+        # the likelihood that dropping it would lose.
+        price = self.price / 2 if leverages.max() < _HUB else self.price
+        costs = np.minimum(self.rows / 2 * (loadings @ turn) ** 2 / noises[:, None], price)
+        score -= costs.sum() + _FACTOR_PRICE * self.price * len(turn)
+        return FactorFit(totals @ turn, loadings @ turn, weights @ turn, leverages, float(score))
+
+    def with_count(self, count: int, order: Sequence[int]) -> FactorFit:
+        """So many factors, and a sparse DAG in this order, starting from principal components.
+
+        Those also pick up a hub. So a column that turns into a factor is tried as a parent of all.
+        """
+        hubs: list[int] = []
+        fits = []
+        while True:
+            ranks = np.argsort([*dict.fromkeys([*hubs, *order])])
+            allowed, left = ranks[:, None] < ranks, self.correlations
+            for hub in hubs:
+                left = left - np.outer(left[hub], left[hub]) / left[hub, hub]
+            values, vectors = np.linalg.eigh(left)
+            totals = (vectors * (0.9 * values.clip(0)) ** 0.5)[:, ::-1][:, :count]
+            fits.append(self.fit(totals, allowed & (ranks < len(hubs))[:, None], allowed))
+            hub = int(fits[-1].leverages.argmax())
+            if fits[-1].leverages[hub] < _HUB or hub in hubs or len(hubs) > count + 1:
+                return max(fits, key=lambda fit: fit.score)
+            hubs.append(hub)
+
+    def best(self, dag: Bools, order: Sequence[int]) -> FactorFit:
+        """Add factors until several more gain nothing. Having none, the DAG itself competes too."""
+        none = np.empty((len(dag), 0))
+        best = max(self.fit(none, dag), self.with_count(0, order), key=lambda fit: fit.score)
+        previous, failures = -math.inf, 0
+        for count in range(1, most_factors(len(dag)) + 1):
+            fit = self.with_count(count, order)
+            best = max(best, fit, key=lambda fit: fit.score)
+            failures = 0 if fit.score > previous else failures + 1
+            previous = max(previous, fit.score)
+            if failures == _PATIENCE:
+                break
+        return best
+
+    def _regress(
+        self, covariance: Floats, dag: Bools, allowed: Bools | None
+    ) -> tuple[Floats, Floats, Bools]:
+        """Regress all columns on their parents at once. Return I − B, the noises' variances, and
+        the DAG after each column has dropped its worst parent or else added its best."""
+        children, degrees = np.arange(len(dag)), dag.sum(axis=0)
+        parents = np.argsort(~dag.T, axis=1, kind="stable")[:, : max(degrees.max(), 1)]
+        used = np.arange(parents.shape[1]) < degrees[:, None]
+        both = used[:, :, None] & used[:, None]
+        blocks = covariance[parents[:, :, None], parents[:, None]]
+        inverses = np.linalg.inv(np.where(both, blocks, np.eye(parents.shape[1]))) * both
+        slopes = np.vecdot(inverses, covariance[children[:, None], parents][:, None])
+        filters = np.eye(len(dag))
+        filters[children[:, None], parents] -= slopes
+        left = filters @ covariance
+        noises = left.diagonal().clip(1e-9)
+        if allowed is None:
+            return filters, noises, dag
+        least, revised = -math.expm1(-2 * self.price / self.rows) * noises, dag.copy()
+        losses = np.where(used, slopes**2 / inverses.diagonal(0, 1, 2).clip(1e-9), np.inf)
+        drops = losses.min(axis=1) < least
+        revised[parents[children, losses.argmin(axis=1)][drops], children[drops]] = False
+        crossed = covariance[parents]
+        spreads = covariance.diagonal() - np.einsum("cpx,cpx->cx", inverses @ crossed, crossed)
+        gains = left**2 / spreads.clip(1e-9) * (allowed & ~dag).T
+        adds = (gains.max(axis=1) > least) & ~drops & (degrees < _MOST_PARENTS)
+        revised[gains.argmax(axis=1)[adds], children[adds]] = True
+        return filters, noises, revised
+
+
+def most_factors(columns: int) -> int:
+    """Each takes three columns to identify."""
+    return min(columns // 3, MAX_FACTORS)
+
+
+def varimax(loadings: Floats) -> Floats:
+    """The rotation after which each factor has a few large loadings and many small (Kaiser 1958).
+
+    The strongest factor comes first, and each one's loadings lean positive.
+    """
+    turn, reached = np.eye(loadings.shape[1]), 0.0
+    for _ in range(_MOST_STEPS if len(turn) > 1 else 0):
+        turned = loadings @ turn
+        gradient = loadings.T @ (turned**3 - turned * (turned**2).mean(axis=0))
+        left, values, right = np.linalg.svd(gradient)
+        turn = left @ right
+        if values.sum() <= reached * (1 + 1e-6):
+            break
+        reached = values.sum()
+    turned = loadings @ turn
+    turn = turn * np.where((turned**3).sum(axis=0) < 0, -1, 1)
+    return turn[:, np.argsort(-(turned**2).sum(axis=0), kind="stable")]
