@@ -1,13 +1,14 @@
 """Directions from skew, by the rule of Hyvärinen and Smith (2013).
 
 For standardised x and y with positively skewed sources, r · mean(x²y − xy²) is positive when x
-causes y. Whether there is such skew is tested once, over all variables that have edges.
+causes y. Whether there is such skew is tested once, over all variables that have edges. Symmetric
+inputs that they share hide their skew, but leave the rule's statistics far from 0. Either counts.
 """
 
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import chdtrc, ndtr
 
 from multibn.arrays import Bools
 from multibn.data.cells import standardised
@@ -19,9 +20,12 @@ from multibn.graphs.orienting import Arc
 from multibn.learners.constraints import knowledge_of
 from multibn.learners.learned import Learned
 from multibn.learners.options import Options
+from multibn.names import listed
 from multibn.search.knowledge import Knowledge
 
 LEVEL = 0.025
+ASYMMETRY_LEVEL = 1e-4
+"""For the sum of the edges' squared z. It is strict, since those are not quite independent."""
 CLEAR = 3.0
 """The z at which one context overrules all rows, or a variable's skew counts as negative."""
 
@@ -71,16 +75,17 @@ def orient_by_skew(data: Dataset, learned: Learned, options: Options) -> Learned
     rows, joined = _Rows(data, options), np.array(free.any(axis=(0, 1)))
     skew = rows.skew(joined)
     diagnostics = learned.diagnostics | {"skew_z": skew}
-    if ndtr(-skew) > LEVEL:
+    pooled = {
+        (a, b): rows.direction(a, b) for a, b in np.argwhere(np.triu(free.any(axis=0))).tolist()
+    }
+    is_asymmetric = chdtrc(len(pooled), sum(z**2 for z in pooled.values())) < ASYMMETRY_LEVEL
+    if ndtr(-skew) > LEVEL and not (is_asymmetric and skew > 0):
         finding = "is negative, which reverses its rule" if ndtr(skew) < LEVEL else "is too weak"
         doubt = Message(_OPTION, f" changed nothing: the skew {finding} (z = {skew:.1f})")
         return replace(learned, diagnostics=diagnostics, warnings=[*learned.warnings, doubt])
     negative = np.array([rows.skew([variable]) < -CLEAR for variable in range(len(joined))])
     free &= ~np.outer(negative, negative)
-    pooled = {
-        (a, b): rows.direction(a, b) for a, b in np.argwhere(np.triu(free.any(axis=0))).tolist()
-    }
-    graphs, confidences = [], []
+    graphs, confidences, crowded = [], [], []
     for position, graph in enumerate(learned.graphs):
         evidence = {arc: z for arc, z in pooled.items() if free[position][arc]}
         if not learned.graphs.shared and data.sizes[position]:
@@ -89,6 +94,8 @@ def orient_by_skew(data: Dataset, learned: Learned, options: Options) -> Learned
                 arc: z for arc, z in local.items() if abs(z) > CLEAR and z * pooled[arc] < 0
             }
         arcs = _directions(graph, evidence, knowledge.max_parents)
+        if evidence and not arcs:
+            crowded.append(learned.graphs.names[position])
         kept = [edge for edge in graph.edges if edge[:2] not in arcs and edge[1::-1] not in arcs]
         graphs.append(graph.with_edges([*kept, *(Edge(*arc) for arc in arcs)]))
         confidences += [
@@ -99,6 +106,9 @@ def orient_by_skew(data: Dataset, learned: Learned, options: Options) -> Learned
         Message(f"the skew of {name!r} is negative, so ", _OPTION, " may reverse its edges")
         for name in np.array(data.variables)[negative & joined].tolist()[:10]
     ]
+    if crowded:
+        finding = f" changed nothing in {listed(crowded)}, where its directions would exceed "
+        doubts.append(Message(_OPTION, finding, Option("max_parents")))
     diagnostics["skew_confidence"] = confidences
     warnings = [*learned.warnings, *doubts]
     return replace(
