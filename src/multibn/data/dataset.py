@@ -212,9 +212,12 @@ class Dataset:
     @cached_property
     def _within_units(self) -> Dataset:
         values, starts = self.values.copy(), np.unique(self.offsets)[:-1]
+        runs = np.union1d(starts, np.flatnonzero(np.diff(self.units.labels, prepend=-1)))
         for variable in np.flatnonzero(self.cardinalities == 0):
-            deviations = centred(values[[variable]], starts).T
-            values[variable] += (self.units.whitened(deviations) - deviations)[:, 0]
+            # A trait of the units, such as age, has nothing but its levels.
+            if centred(values[[variable]], runs).any():
+                deviations = centred(values[[variable]], starts).T
+                values[variable] += (self.units.whitened(deviations) - deviations)[:, 0]
         return replace(self, values=values)
 
     def with_factors(self, factors: Floats) -> Dataset:

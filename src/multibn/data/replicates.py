@@ -23,6 +23,8 @@ FEWEST_PRICED_UNITS = 20
 """BIC lets in too many edges on a smaller sample."""
 MOST_PROBED = 50
 """What all variables are taken to share is estimated from this many."""
+BORROWED_SHARE = 1 / 16
+"""Of all degrees of freedom. A few correlated variables say little about how alike they are."""
 MOST_BORROWED_DF = 10
 """More would let the other variables outvote one deviant unit among three."""
 
@@ -289,16 +291,16 @@ def moderated(variances: Floats, df: Floats, scales: Floats) -> tuple[Floats, Fl
     """Shrink variances towards a common multiple of their `scales`, as limma does (Smyth 2004).
 
     Return them with their degrees of freedom. The more alike the multiples are, the more is
-    borrowed. The variables are correlated, so it is at most a quarter of all degrees of freedom.
+    borrowed.
     """
     from scipy.special import digamma, polygamma
 
     usable = (df > 0) & (variances > 0) & (scales > 0)
     if usable.sum() < 2:
         return variances, df
-    halves, most = df[usable] / 2, min(df[usable].sum() / 4, MOST_BORROWED_DF)
+    halves, most = df[usable] / 2, min(df[usable].sum() * BORROWED_SHARE, MOST_BORROWED_DF)
     logs = np.log(variances[usable] / scales[usable]) - digamma(halves) + np.log(halves)
-    excess, grid = logs.var(ddof=1) - polygamma(1, halves).mean(), np.geomspace(most, 0.1)
+    excess, grid = logs.var(ddof=1) - polygamma(1, halves).mean(), np.geomspace(most, 0.01)
     borrowed = np.interp(excess, polygamma(1, grid / 2), grid)
     prior = scales * np.exp(logs.mean() + digamma(borrowed / 2) - np.log(borrowed / 2))
     return (df * variances + borrowed * prior) / (df + borrowed), df + borrowed
