@@ -34,7 +34,7 @@ def log_likelihoods(learned: Learned, train: Dataset, test: Dataset, options: Op
     """That of each test row, under its context's network as fitted to the training rows."""
     averages = learned.distributions(train, options.seed, options.ess)
     variances, logs = np.nanvar(train.values, axis=1), []
-    for context in np.flatnonzero(test.sizes):
+    for context in np.flatnonzero(test.sizes).tolist():
         average, rows = averages[test.contexts[context]], train.block(context)
         networks = [_with_spread(network, rows, variances) for network in average.networks]
         logs.append(average._replace(networks=networks).log_likelihood(test.block(context)))
@@ -49,7 +49,8 @@ def _with_spread(network: Network, rows: Cells, variances: Floats) -> Network:
         least = float(variances[variable] / rows.shape[1]) ** 0.5
         mechanism = network.mechanisms[variable]
         if isinstance(mechanism, GaussianNoise) and mechanism.deviation < least:
-            network = network.intervene(variable, replace(mechanism, deviation=least))
+            widened = replace(mechanism, deviation=least)  # type: ignore[call-arg]
+            network = network.intervene(variable, widened)
     return network
 
 

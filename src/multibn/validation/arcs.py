@@ -111,9 +111,10 @@ def summarise(tallies: Sequence[Floats]) -> Mapping[str, Estimate]:
     }
 
 
-def validate_arcs(data: Dataset, candidates: Candidates, halves: int, options: Options) -> Findings:
+def validate_arcs(data: Dataset, candidates: Candidates, folds: int, options: Options) -> Findings:
+    """On as many random halves as the other validations have `folds`."""
     tallies = defaultdict(list)
-    for half in halves_of(data, halves, options):
+    for half in halves_of(data, folds, options):
         found = {label: arcs_of(one.learn(half.train).graphs) for label, one in candidates.items()}
         for label, arcs in (found | half.baselines).items():
             tallies[label].append(half.tally(arcs))

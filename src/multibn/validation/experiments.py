@@ -23,7 +23,7 @@ def validate_experiments(
 ) -> Findings:
     """An experiment is all the contexts that have one set of targets. Intervals are over those."""
     target_sets, experiments = np.unique(data.declared, axis=0, return_inverse=True)
-    is_experiment = data.declared.any(axis=1) & (data.sizes > 0)
+    is_experiment = data.declared.sum(axis=1) * data.sizes > 0
     if options.reference is not None:
         is_experiment &= experiments != experiments[data.reference(options.reference)]
     rng = np.random.default_rng(options.seed)
@@ -72,7 +72,7 @@ class _Responses:
         units, contexts = data.units.in_blocks_of(options.block_length), np.arange(len(data.sizes))
         self._summaries = summaries = Summaries.of(data, units, options.reference)
         self._shifts = summaries.between(np.full(len(contexts), CENTRE), contexts).values
-        self.has_levels = ~(np.isnan(self._shifts) & summaries.targeted_columns).any(axis=1)
+        self.has_levels = (np.isnan(self._shifts) & summaries.targeted_columns).sum(axis=1) == 0
         responds = np.repeat(
             ~np.isin(range(len(data.variables)), data.roots), np.diff(summaries.starts)
         )

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from multibn.api.reading import read
+from multibn.arrays import Floats
 from multibn.data.dataset import Dataset
 from multibn.learners.entries import Entry
 from multibn.learners.methods import run
@@ -59,7 +60,7 @@ def measure_screen(
     """A rival that fails or runs out of time on one half is skipped on all of them."""
     missing = missing_packages(entries)
     skipped = {label: f"{package} is not installed" for label, package in missing.items()}
-    tallies = defaultdict(list, {entry["label"]: [] for entry in entries})
+    tallies: dict[str, list[Floats]] = defaultdict(list, {entry["label"]: [] for entry in entries})
     for half in halves_of(data, settings["halves"], Options(seed=seed)):
         for entry in (entry for entry in entries if entry["label"] not in skipped):
             call = half.train, entry["name"], options_of(entry, threads=1)
