@@ -49,6 +49,15 @@ def test_noise_gives_no_probable_edges():
     assert (edges["confidence"] < 0.8).all()
 
 
+def test_constants_get_no_edges():
+    table = frame("measured")
+    table = table.assign(e=np.where(table["context"] == "x", 1.5, 2.5), f=3.5)
+    data = multibn.read(table, context="context", continuous=["e", "f"])
+    assert (
+        not multibn.learn(data, "posterior").edges()[["from", "to"]].isin(["e", "f"]).any(axis=None)
+    )
+
+
 def test_the_seed_and_not_the_threads_decide_the_result():
     table = frame("discrete", 25)
     one, two, other = (

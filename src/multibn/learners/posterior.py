@@ -37,7 +37,7 @@ MAX_CONTEXTS = 256
 MAX_PAIRS = 100_000
 """The most that contexts × variables² may be, since every sweep visits them all."""
 
-_FEWEST_SWEEPS, _MOST_SWEEPS, _COUNTED_PAIRS = 60, 400, 2_000_000
+_FEWEST_SWEEPS, _MOST_SWEEPS, _COUNTED_PAIRS = 50, 400, 2_000_000
 _FIRST_ROWS = 20  # Warming up starts from the likelihood of this many rows in a context.
 
 

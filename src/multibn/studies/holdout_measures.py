@@ -20,13 +20,16 @@ def holdout_measures(
 
     `accuracy` is the percentage of those rows that are likelier under this context's network than
     under that of any other context with training rows. It is NaN for a shared graph.
+    A posterior's `holdout_loglik` is averaged over graphs, and its other measures use its graph.
     """
-    networks = learned.distributions(train, options.seed, options.ess)
+    fitter = learned.fitter(train, options.seed, options.ess)
+    networks = fitter.networks()
     candidates = np.flatnonzero(train.sizes)
     for context in np.flatnonzero(test.sizes).tolist():
         name, rows = train.contexts[context], test.block(context)
         not_targeted = [variable not in train.targets[name] for variable in train.variables]
         dag = learned.graphs.in_context(context).dag & not_targeted
+        predictor = learned.average(fitter, name) if learned.strength else networks[name]
         accuracy = np.nan
         if not learned.graphs.shared:
             logs = [networks[train.contexts[other]].log_likelihood(rows) for other in candidates]
@@ -42,6 +45,6 @@ def holdout_measures(
                 ess=options.ess,
                 penalty=options.penalty,
             ),
-            "holdout_loglik": networks[name].log_likelihood(rows).sum(),
+            "holdout_loglik": predictor.log_likelihood(rows).sum(),
             "accuracy": accuracy,
         }

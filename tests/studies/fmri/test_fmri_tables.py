@@ -7,13 +7,13 @@ from scipy import stats
 
 from multibn.studies.fmri.fmri_tables import (
     empty_table,
+    gain_table,
     holdout_table,
     paired_table,
     prediction_table,
-    sharing_table,
 )
 
-METHODS = ["independent", "global", "multitask", "smooth", "smooth-sharing", "empty"]
+METHODS = ["independent", "global", "multitask", "smooth", "smooth-sharing", "empty", "posterior"]
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def test_smooth_stands_beside_the_empty_graph_and_chance(rows):
 def test_sharing_faces_each_subjects_better_baseline(rows):
     best = np.where(rows.subject == "a", "independent", "global")
     rows["holdout_loglik"] = 3.0 * (rows.method == "smooth-sharing") + (rows.method == best)
-    table = sharing_table(rows, "subject").set_index("versus")
+    table = gain_table(rows, "subject", "smooth-sharing").set_index("versus")
     assert table.mean_difference.iloc[0] == 2 * (3 - 1)  # summed over the two contexts
     assert table.mean_difference["global"] == pytest.approx(2 * (3 - 0.8))
     assert table.ahead_in.tolist() == [5] * 6

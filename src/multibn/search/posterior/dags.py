@@ -125,7 +125,7 @@ def required_dags(knowledge: Knowledge, contexts: int) -> Dags:
     """Every context with the required arcs alone."""
     required, variables, stacked = knowledge.required, len(knowledge.required), (contexts, 1, 1)
     paths = np.eye(variables, dtype=np.int64)
-    for child in topological_order(required):
+    for child in topological_order(required) if required.any() else ():
         paths[:, child] += paths[:, required[:, child]].sum(axis=1)
     hashes = np.random.default_rng(0).integers(2**63, size=variables)
     return Dags(

@@ -26,6 +26,8 @@ from multibn.stats.gaussian.moments import new_moments
 from multibn.stats.local_score import Settings
 from multibn.stats.sources import Source
 
+_CONSTANT = 1e-4  # A variance below this share of the prior's.
+
 
 class BGe(NamedTuple):
     factor: Factor  # Of the moments with the prior's rows, in units of the prior's variances.
@@ -77,6 +79,10 @@ def new_bge(data: Dataset, sources: Sequence[Source], settings: Settings) -> BGe
     variances = prior_variances(data, design, columns[1:], moments.matrices)
     scales = np.insert(variances**0.5, 0, 1, axis=1)
     matrices = moments.matrices / scales[:, None] / scales[..., None] + ess * np.diag(columns > 0)
+    # Two constants would seem to explain each other, so a constant counts as uncorrelated noise.
+    sizes = np.maximum(matrices[:, :1, 0], 1)
+    squares = matrices[:, columns, columns] - matrices[:, 0] ** 2 / sizes - ess
+    matrices[:, columns, columns] += (sizes - 1) * ((squares < _CONSTANT * sizes) & (columns > 0))
     before, observed = (ess + 1 + columns) / 2, (np.maximum(moments.sizes[:-1, None], 1) - 1) / 2
     gammas = np.where(columns > 0, gammaln(before + observed) - gammaln(before), 0).cumsum(axis=1)
     constants = gammas + before * columns * np.log(ess)

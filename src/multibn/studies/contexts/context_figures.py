@@ -47,7 +47,7 @@ _FIGURE_4 = {
 
 def draw_holdout(paired: pd.DataFrame, measure: str) -> Figure:
     """The paper's Figure 3: a row of panels for each design, and a column for each cube."""
-    rows = paired.query("measure == @measure and versus not in ['multitask', 'empty']")
+    rows = paired.query("measure == @measure and versus not in ['multitask', 'posterior', 'empty']")
     if rows.empty:
         return blank_figure("a sample size, `smooth`, and `independent` or `global`, in `contexts`")
     figure, axes = panel_grid(rows["design"].nunique(), rows["conditions"].nunique(), scale=1.05)
@@ -71,7 +71,8 @@ def draw_multitask(paired: pd.DataFrame, measure: str) -> Figure:
 
 def draw_edit_distance(paired: pd.DataFrame) -> Figure:
     """The paper's Figure 5, which leaves out one condition and gives Multitask its own panels."""
-    rows = paired.query("measure == 'edit_distance' and design == 'all' and versus != 'empty'")
+    rows = paired.query("measure == 'edit_distance' and design == 'all'")
+    rows = rows.query("versus not in ['posterior', 'empty']")
     if rows.empty:
         return blank_figure("a sample size, `smooth` and another method, in `contexts`")
     rows = rows[rows["conditions"] >= min(2, rows["conditions"].max())]

@@ -1,6 +1,7 @@
 """Study 2, of Oyen and Lane: a network for each context of a hypercube."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from statistics import fmean
 
@@ -9,7 +10,9 @@ import numpy as np
 from multibn.arrays import Bools
 from multibn.data.dataset import Dataset
 from multibn.graphs.distances import shd
+from multibn.graphs.graph import Graphs
 from multibn.learners.learned import Learned
+from multibn.networks.fitting import Fitter
 from multibn.networks.mechanism import Family
 from multibn.networks.probability_table import ProbabilityTable
 from multibn.studies.workflow.archives import Sample
@@ -44,9 +47,9 @@ def measure_families(
                     graph_score(holdout.data, context, dag, score=score, ess=ess)
                     for context, dag in dags.items()
                 ],
-                "holdout_loglik": [
-                    likelihood(context, dag, learned.graphs.shared) for context, dag in dags.items()
-                ],
+                "holdout_loglik": _averaged(learned, train.data, holdout.data, measured)
+                if learned.strength
+                else [likelihood(k, dag, learned.graphs.shared) for k, dag in dags.items()],
                 "edit_distance": [shd(dag, train.truth[context]) for context, dag in dags.items()],
             }
             yield {
@@ -59,6 +62,20 @@ def measure_families(
                 "smoothing": learned.diagnostics.get("smoothing"),
                 "cpu_seconds": learned.diagnostics.get("cpu_seconds"),
             }
+
+
+def _averaged(
+    learned: Learned, train: Dataset, test: Dataset, contexts: Iterable[int]
+) -> list[float]:
+    """Each context's test log-likelihood under a posterior's prediction, averaged over graphs."""
+    # Archives number the variables and contexts, and the fitting needs the sample's names.
+    graphs = Graphs.of(train.schema, learned.graphs.matrices, learned.dags, shared=False)
+    named = replace(learned, graphs=graphs)
+    fitter = Fitter(train, graphs, strength=learned.strength)
+    return [
+        float(named.average(fitter, train.contexts[k]).log_likelihood(test.block(k)).sum())
+        for k in contexts
+    ]
 
 
 def _by_family(train: Dataset, test: Dataset, ess: float) -> Callable[[int, Bools, bool], float]:

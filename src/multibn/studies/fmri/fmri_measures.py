@@ -21,9 +21,10 @@ from multibn.studies.streams import stream
 from multibn.tables.opening import Source, read_cells
 
 Settings = Mapping[str, Any]
+Learners = dict[str, tuple[str, float | str]]
 
 # Each is a method and its parameter sharing. The paper's four share no parameters.
-LEARNERS: dict[str, tuple[str, float | str]] = {
+LEARNERS: Learners = {
     "independent": ("independent", 0),
     "global": ("global", 0),
     "multitask": ("multitask", 0),
@@ -31,17 +32,24 @@ LEARNERS: dict[str, tuple[str, float | str]] = {
     "smooth-sharing": ("smooth", "cv"),
     "empty": ("empty", 0),
 }
+OURS: Learners = {"posterior": ("posterior", "cv")}
 
 
 def measure_fmri(table: Source, settings: Settings, options: Options) -> pd.DataFrame:
-    """A row for each subject, half, method and context that has test rows."""
+    """A row for each subject, half, method and context that has test rows.
+
+    The setting `posterior: False` leaves out our method, which no claim of the paper needs.
+    """
     subjects = read_subjects(table, settings)
     runs = {name: read_runs(name, cells, settings) for name, cells in subjects.items()}
+    learners = LEARNERS | (OURS if settings.get("posterior", True) else {})
     return pd.DataFrame(
         {"subject": subject, "half": half} | row
         for subject, (train, test) in runs.items()
         for half in range(1, settings["halves"] + 1)
-        for row in _measure_half(train, test, stream(options.seed, "half", subject, half), options)
+        for row in _measure_half(
+            train, test, stream(options.seed, "half", subject, half), learners, options
+        )
     )
 
 
@@ -90,22 +98,24 @@ def read_runs(subject: str, cells: pd.DataFrame, settings: Settings) -> tuple[Da
 
 
 def _measure_half(
-    train: Dataset, test: Dataset, rng: np.random.Generator, options: Options
+    train: Dataset, test: Dataset, rng: np.random.Generator, learners: Learners, options: Options
 ) -> Iterator[dict[str, Any]]:
     half = random_half(train, rng)
     available = dict(zip(train.contexts, train.sizes, strict=True))
     # A guess among the contexts that have a network is right this often, in percent.
     guessed = 100 * (half.sizes > 0) / np.count_nonzero(half.sizes)
     chance = dict(zip(half.contexts, guessed, strict=True))
-    for name, learned in _learn_all(half, options):
+    for name, learned in _learn_all(half, learners, options):
         for row in holdout_measures(half, learned, test, options):
             context = row["context"]
             keys = {"method": name, "context": context, "training_samples": available[context]}
             yield keys | row | {"chance": chance[context]}
 
 
-def _learn_all(data: Dataset, options: Options) -> Iterator[tuple[str, Learned]]:
-    for name, (method, sharing) in LEARNERS.items():
+def _learn_all(
+    data: Dataset, learners: Learners, options: Options
+) -> Iterator[tuple[str, Learned]]:
+    for name, (method, sharing) in learners.items():
         yield name, run(data, method, replace(options, sharing=sharing))
     if not data.states:
         # With every edge, each context has a free covariance: quadratic discriminant analysis.

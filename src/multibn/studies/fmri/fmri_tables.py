@@ -1,6 +1,6 @@
 """Summaries of tables/fmri.csv. The `unit` of a mean or a test is the "half" or the "subject"."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -14,6 +14,7 @@ BETTER_BASELINE = "better of independent and global"
 def summarise_fmri(rows: pd.DataFrame, subject: str) -> dict[str, pd.DataFrame]:
     """The tables by name: over one subject's halves as in the paper, and over all subjects."""
     halves = rows[rows["subject"] == subject]
+    unit = "half" if len(halves) == len(rows) else "subject"
     return {
         "oyen_table1": prediction_table(halves, "half"),
         "oyen_table2": holdout_table(halves, "half"),
@@ -21,7 +22,8 @@ def summarise_fmri(rows: pd.DataFrame, subject: str) -> dict[str, pd.DataFrame]:
         "oyen_table2_subjects": holdout_table(rows, "subject"),
         "fmri_paired": pd.concat([paired_table(halves, "half"), paired_table(rows, "subject")]),
         "fmri_empty": pd.concat([empty_table(halves, "half"), empty_table(rows, "subject")]),
-        "fmri_sharing": sharing_table(rows, "half" if len(halves) == len(rows) else "subject"),
+        "fmri_sharing": gain_table(rows, unit, "smooth-sharing"),
+        "fmri_posterior": gain_table(rows, unit, "posterior", also=["smooth-sharing"]),
         "claims_real": judge_fmri(rows),
     }
 
@@ -74,13 +76,15 @@ def empty_table(rows: pd.DataFrame, unit: str) -> pd.DataFrame:
     return pd.DataFrame(records, columns=columns)
 
 
-def sharing_table(rows: pd.DataFrame, unit: str) -> pd.DataFrame:
-    """Smooth with shared parameters minus the others, in log-likelihood of the whole test run."""
+def gain_table(
+    rows: pd.DataFrame, unit: str, method: str, also: Sequence[str] = ()
+) -> pd.DataFrame:
+    """A method minus the paper's, the empty graph and `also` these, in test log-likelihood."""
     totals = _by_unit(rows, unit, "holdout_loglik").groupby(unit).sum()
     # The strictest baseline is the better of the two for each unit, chosen with hindsight.
     totals[BETTER_BASELINE] = totals[["independent", "global"]].max(axis=1)
-    others = totals[[BETTER_BASELINE, *VERSUS, "smooth", "empty"]]
-    gains = others.rsub(totals["smooth-sharing"], axis=0)
+    others = totals[[BETTER_BASELINE, *VERSUS, "smooth", *also, "empty"]]
+    gains = others.rsub(totals[method], axis=0)
     return pd.DataFrame(
         [
             (versus, *estimate(gain.to_numpy()), unit, (gain > 0).sum(), len(gain))
