@@ -45,6 +45,7 @@ bench: $(VENV)/workflow.installed $(VENV)/rivals.installed $(PEERS)/installed
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/limits.py
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/measurements.py
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/lags.py
+	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/posterior.py
 	$(VENV)/bin/python benchmarks/accuracy.py
 	$(VENV)/bin/python benchmarks/consensus.py
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/false_alarms.py

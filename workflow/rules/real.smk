@@ -9,6 +9,7 @@ FMRI_TABLES = [
     "fmri_paired",
     "fmri_empty",
     "fmri_sharing",
+    "fmri_posterior",
     "claims_real",
 ]
 FMRI_DATA = config["fmri"]["table"] or "results/real/sherlock.csv"
@@ -78,7 +79,7 @@ use rule measure_fmri as measure_rebinned_fmri with:
     log:
         "results/logs/measure/fmri-bins-{bins}.log",
     params:
-        settings=lambda wildcards: FMRI_SETTINGS | {"bins": int(wildcards.bins)},
+        settings=lambda wildcards: dict(FMRI_SETTINGS, bins=int(wildcards.bins), posterior=False),
         options=FMRI_OPTIONS,
         library=LIBRARY,
 

@@ -34,10 +34,10 @@ def learn(
     Args:
         data: What `multibn.read` returned.
         method: "order-search", "screen", "s-merging", "basic", "naive-merging", "smooth",
-            "multitask", "independent" or "global". By default "smooth" for contexts without targets
-            or treatments, and otherwise "order-search". Your own learner is a function
-            `f(data, *, seed, **options)` that returns a DataFrame like `Result.edges()`, or its
-            name as "file.py:function" or "package.module:function".
+            "posterior", "multitask", "independent" or "global". By default "smooth" for contexts
+            without targets or treatments, and otherwise "order-search". Your own learner is a
+            function `f(data, *, seed, **options)` that returns a DataFrame like `Result.edges()`,
+            or its name as "file.py:function" or "package.module:function".
         progress: Show progress bars on standard error.
         options: The learning options of `multibn learn`, with underscores, such as `seed`,
             `bootstrap` or `max_parents`. `require` and `forbid` take (from, to) pairs or "A->B",

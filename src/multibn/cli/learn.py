@@ -27,8 +27,8 @@ _MOST_SHOWN = 64
 @click.option(
     "--method",
     metavar="NAME",
-    help="order-search, screen, s-merging, basic, naive-merging, smooth, multitask, independent, "
-    "global, or your own as file.py:function or package.module:function.  "
+    help="order-search, screen, s-merging, basic, naive-merging, smooth, posterior, multitask, "
+    "independent, global, or your own as file.py:function or package.module:function.  "
     "[default: smooth for contexts without targets or treatments, otherwise order-search]",
 )
 def learn(tables: tuple[str, ...], out: Path, method: str | None, **values: Any) -> None:
