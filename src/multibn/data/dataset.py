@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Codes, Floats, Ints
-from multibn.data.cells import GAP, centred, frame_of, gaps_in, is_constant  # noqa: F401
+from multibn.data.cells import GAP, frame_of, gaps_in, is_constant  # noqa: F401
 from multibn.data.links import Link
 from multibn.data.replicates import Replicates
 from multibn.data.schema import Schema
@@ -205,32 +205,21 @@ class Dataset:
         return Replicates(*layout, numbers=self.replicates)
 
     def within_units(self) -> Dataset:
-        """The rows in which to look for edges. Contexts keep their means, and the measurements
-        lose most of their replicates' levels, which would join them by chance."""
+        """The rows in which to look for edges: see `Replicates.within`."""
         return self if self.replicates is None or self.is_discrete else self._within_units
 
     @cached_property
     def _within_units(self) -> Dataset:
-        values, starts = self.values.copy(), np.unique(self.offsets)[:-1]
-        runs = np.union1d(starts, np.flatnonzero(np.diff(self.units.labels, prepend=-1)))
-        for variable in np.flatnonzero(self.cardinalities == 0):
-            # A trait of the units, such as age, has nothing but its levels.
-            if centred(values[[variable]], runs).any():
-                deviations = centred(values[[variable]], starts).T
-                values[variable] += (self.units.whitened(deviations) - deviations)[:, 0]
-        return replace(self, values=values)
+        assert isinstance(self.units, Replicates)
+        return replace(self, values=self.units.within())
 
-    def with_factors(self, factors: Floats) -> Dataset:
-        """With these values of hidden factors as further variables, which never get parents."""
-        schema = self.schema.with_factors(len(factors))
-        roots = [*self.indicators, *schema.variables[schema.observed :]]
-        values = np.vstack([self.values, factors])
-        return replace(self, schema=schema, values=values, indicators=roots)
-
-    def without_factors(self) -> Dataset:
-        schema = self.schema.without_factors()
-        roots = [name for name in self.indicators if name in schema.positions]
-        return replace(self, schema=schema, values=self.values[: schema.observed], indicators=roots)
+    def without_units(self) -> Dataset:
+        """Rows that pass for independent, in which every difference between contexts shows."""
+        if not isinstance(self.units, Replicates):
+            return self
+        is_scaled = self.size_factors is not None  # Counts must stay whole.
+        values = self.values if is_scaled else self.units.within(np.inf)
+        return replace(self, values=values, replicates=None)
 
     def present(self) -> Dataset:
         """Without the variables that are others' earlier values."""

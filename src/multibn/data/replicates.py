@@ -15,10 +15,13 @@ from typing import Any
 
 import numpy as np
 
-from multibn.arrays import Bools, Floats, Ints
+from multibn.arrays import Bools, Cells, Floats, Ints
 from multibn.data.cells import centred, columns_of
 from multibn.data.units import SUBJECT_BIAS, Means, Units, circular_blocks
 
+CONTEXT_INFLATION = 6
+"""The design effect that is left in a context's mean. A search then uses a shift of about three
+standard errors to direct edges."""
 FEWEST_PRICED_UNITS = 20
 """BIC lets in too many edges on a smaller sample."""
 MOST_PROBED = 50
@@ -107,9 +110,20 @@ class Replicates(Units):
         kept = np.repeat((1 + self.variance_ratio * sizes) ** -0.5, sizes)[:, None]
         return kept * columns + (1 - kept) * centred(columns.T, starts).T
 
-    @property
-    def mean_inflation(self) -> float:
-        return float(_kish(self._sizes, self.variance_ratio))
+    def within(self, context_inflation: float = CONTEXT_INFLATION) -> Cells:
+        """The values, with the measurements' levels shrunk so that chance joins none of them.
+
+        A trait of the units, such as age, has nothing but its levels, and keeps them.
+        """
+        values, contexts = self.values.copy(), np.unique(self.offsets)[:-1]
+        kept = min(context_inflation / _kish(self._sizes, self._unpaired_ratio), 1) ** 0.5
+        for variable in np.flatnonzero(self.schema.cardinalities == 0):
+            if centred(row := values[[variable]], self._starts).any():
+                deviations = centred(row, contexts)
+                shifts = centred(row, contexts[:1]) - deviations
+                row += self.whitened(deviations.T).T - deviations - (1 - kept) * shifts
+                values[variable] = row[0]
+        return values
 
     def design_effects(self, columns: Floats) -> Floats:
         shares = [
@@ -212,9 +226,21 @@ class Replicates(Units):
     def variance_ratio(self) -> float:
         """The variance between runs over that within them, in the upper quartile of variables."""
         sample = slice(None, None, 1 + len(self.values) // MOST_PROBED)
-        shares = self._intraclass_correlations(self._run_of_rows, sample)
-        share = np.quantile(varying, 0.75) if len(varying := shares[shares < 1 - 1e-9]) else 0
-        return float(share / (1 - share))
+        return _typical_ratio(self._intraclass_correlations(self._run_of_rows, sample))
+
+    @cached_property
+    def _unpaired_ratio(self) -> float:
+        """The part of `variance_ratio` that does not cancel between contexts that share units."""
+        if (repeats := self.runs.shape[1] / len(np.unique(self.numbers))) < 1.5:
+            return self.variance_ratio
+        sample = self.values[:: 1 + len(self.values) // MOST_PROBED]
+        rest = centred(sample, np.unique(self.offsets)[:-1])
+        counts = np.bincount(self.numbers).clip(1)
+        rest -= [(np.bincount(self.numbers, row) / counts)[self.numbers] for row in rest]
+        shares = [
+            intraclass_correlation(row, self._run_of_rows, self.offsets) for row in rest[:, None]
+        ]
+        return min(_typical_ratio(np.array(shares)) * repeats / (repeats - 1), self.variance_ratio)
 
     @cached_property
     def _starts(self) -> Ints:
@@ -304,6 +330,12 @@ def moderated(variances: Floats, df: Floats, scales: Floats) -> tuple[Floats, Fl
     borrowed = np.interp(excess, polygamma(1, grid / 2), grid)
     prior = scales * np.exp(logs.mean() + digamma(borrowed / 2) - np.log(borrowed / 2))
     return (df * variances + borrowed * prior) / (df + borrowed), df + borrowed
+
+
+def _typical_ratio(shares: Floats) -> float:
+    """The odds of the upper quartile of the intraclass correlations that are below 1."""
+    share = np.quantile(varying, 0.75) if len(varying := shares[shares < 1 - 1e-9]) else 0
+    return float(share / (1 - share))
 
 
 def _kish(sizes: Ints, correlations: Any) -> Any:

@@ -182,11 +182,6 @@ class Units:
         """(rows, columns): without what a replicate's level adds, beyond the noise of one row."""
         return columns
 
-    @property
-    def mean_inflation(self) -> float:
-        """The factor by which replicates raise the variance of a typical context's mean."""
-        return 1.0
-
     def design_effects(self, columns: Floats) -> Floats | float:
         """The factor by which replicates raise the variance of each pair's correlation."""
         return 1.0

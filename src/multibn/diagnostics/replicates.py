@@ -15,7 +15,7 @@ from multibn.data.reading.stack import FILE
 from multibn.data.replicates import MOST_PROBED, Replicates, intraclass_correlation
 from multibn.data.summaries import column_labels
 from multibn.data.units import FEWEST_SERIES
-from multibn.diagnostics.chance import most_chi_square, most_nats
+from multibn.diagnostics.chance import LEVEL, most_nats
 from multibn.diagnostics.diagnostic import Finding
 from multibn.diagnostics.training import Training
 from multibn.errors import InputError
@@ -138,6 +138,8 @@ def _runs(data: Dataset, labels: Ints) -> Ints:
 
 def _differ(data: Dataset, runs: Ints, skipped: str = "") -> bool:
     """Whether some variable's level differs between the runs of a context, beyond chance."""
+    from scipy.special import fdtri
+
     df, size = runs.max() + 1 - np.count_nonzero(data.sizes), len(runs) / (runs.max() + 1)
     if df < 1 or size < 2:
         return False
@@ -145,6 +147,8 @@ def _differ(data: Dataset, runs: Ints, skipped: str = "") -> bool:
     for variable in (v for v in probed if data.variables[v] != skipped):
         columns = columns_of(data.values[[variable]], data.cardinalities[[variable]])
         share = intraclass_correlation(columns, runs, data.offsets)
-        if df * (1 + (size - 1) * share) > most_chi_square(df, len(probed)):
+        if 1 + (size - 1) * share > (1 - share) * fdtri(
+            df, len(runs) - df, 1 - LEVEL / len(probed)
+        ):
             return True
     return False

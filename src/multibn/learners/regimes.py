@@ -54,23 +54,21 @@ class Regimes:
         self._numbers = {group: number for number, group in enumerate(distinct)}
         sources = [source_of(data, group) for group in distinct]
         settings = Settings(options.ess, options.penalty, guarded=options.guarded)
-        self._new_score = partial(new_score, name, data, settings=settings)
-        self._whole = self._new_score(sources)
+        self._whole = self._by_rows = new_score(name, data, sources, settings)
+        # Single rows suggest the targets, which `confirmed` then tests on the units.
+        rows = data.without_units() if finding else data
+        self._new_score = partial(new_score, name, rows, settings=settings)
+        if rows is not data:
+            self._by_rows = self._new_score(sources)
         self._cost = math.log(self.movable.size)  # Corrects for the number of candidates.
 
     def score(self, suspects: Bools) -> tuple[LocalScore, list[list[int]]]:
-        """A score that may find these targets, and the sources that it sums for each variable.
+        """A score that may find these targets, and the sources that it sums for each variable."""
+        return self._splitting(self._whole, suspects)
 
-        Chance differences between replicates must not direct edges, so they raise a target's cost.
-        """
-        excess = self._units.mean_inflation - 1 if self.movable.any() else 0
-        return self._splitting(suspects, self._cost * (1 + excess))
-
-    def _splitting(self, suspects: Bools, cost: float) -> tuple[LocalScore, list[list[int]]]:
+    def _splitting(self, whole: LocalScore, suspects: Bools) -> tuple[LocalScore, list[list[int]]]:
         if not self.movable.any():
-            return self._whole, [
-                [self._numbers[group] for group in groups] for groups in self.groups
-            ]
+            return whole, [[self._numbers[group] for group in groups] for groups in self.groups]
         pools: list[tuple[int, list[int]]] = []
         sources = []
         for child, groups in enumerate(self.groups):
@@ -78,12 +76,12 @@ class Regimes:
             for group in groups:
                 parts = [self._numbers[(k,)] for k in self._parts(group, suspects[:, child])]
                 pools.append((self._numbers[group], parts))
-        return new_splitting(self._whole, pools, cost, len(self.groups)), sources
+        return new_splitting(whole, pools, self._cost, len(self.groups)), sources
 
     def moved(self, dag: Bools, watch: Watch) -> Bools:
         """The mechanisms that differ, given the DAG's parents."""
         moved, contexts = self._held.copy(), [group[0] for group in self._numbers]
-        score, sources = self._splitting(self.movable, self._cost)
+        score, sources = self._splitting(self._by_rows, self.movable)
         for child in np.flatnonzero(self.movable.any(axis=0)):
             family = np.append(np.flatnonzero(dag[:, child]), child)
             for group, source in zip(self.groups[child], sources[child], strict=True):
@@ -109,7 +107,7 @@ class Regimes:
         return moved
 
     def _unsupported(self, family: Family, group: Group, moved: Bools, watch: Watch) -> list[int]:
-        data, kind, failed = self._data, mechanism_for(family), []
+        data, kind, p_values = self._data, mechanism_for(family), {}
         stayed, left = ([k for k in group if moved[k] == side] for side in (False, True))
         if not left or not stayed:
             return []
@@ -123,12 +121,14 @@ class Regimes:
         for context in left:
             watch.pulse()
             if target_gain(data, context, family.child, fitted([context]), usual) <= 0:
-                failed.append(context)
+                p_values[context] = 1.0
             elif not self._units.are_rows:
                 design = kind.design(data, family, family.child, [stayed, [context]])
-                if (p_value := design.test_mechanism(self._units)) is None or p_value > level:
-                    failed.append(context)
-        return failed
+                p_value = design.test_mechanism(self._units)
+                p_values[context] = 1.0 if p_value is None else p_value
+        # The clear failures go first, since their units sharpen the tests of the others.
+        clear, failed = ([k for k, p in p_values.items() if p > bound] for bound in (LEVEL, level))
+        return clear or failed
 
     def _unlike_reference(self, group: Group, left: set[int], family: Ints) -> set[int]:
         """The targets if the reference keeps the usual mechanism: the contexts that stayed, and
