@@ -42,7 +42,7 @@ def test_the_page_lists_each_diagnostic_with_its_options_and_threshold():
         rule, helps = described[diagnostic.name]
         for option in options_of(diagnostic):
             assert f"`{Option(option.keyword).on_command_line}" in helps, diagnostic.name
-        if diagnostic.stage is Stage.FITTED:
+        if diagnostic.stage is Stage.FITTED and diagnostic.threshold:
             assert f"±{diagnostic.threshold} " in f"{rule} "
 
 

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from multibn.answers.confounding import Confounding
 from multibn.arrays import Ints
 from multibn.data.schema import SHARED
 from multibn.graphs.dag import reachable
-from multibn.graphs.graph import Graph
+from multibn.graphs.graph import Graph, Mark
 from multibn.results.record import Record
 
 MOST_READINGS = 16
@@ -36,6 +37,8 @@ def adjustments(
     learned = _read(graph, tiers, cause, outcome)
     if tiers[outcome] < tiers[cause]:
         return [learned._replace(is_reversed=True)], True
+    if record.graphs.hidden:
+        return _under_hidden_causes(record, cause, outcome)
     matrix = graph.matrix
     directed = matrix & ~matrix.T
     # An open edge at the cause matters if its other end can reach the outcome by another way.
@@ -58,6 +61,17 @@ def adjustments(
         or [data.variables[outcome], data.variables[cause]] in map(list, record.options["forbid"])
     )
     return [learned], bool(is_ordered)
+
+
+def _under_hidden_causes(record: Record, cause: int, outcome: int) -> tuple[list[Adjustment], bool]:
+    """There is no reading if nothing can be adjusted for in the hidden cause's place."""
+    confounding = Confounding(record)
+    if cause in reachable(record.graphs[0].marks.T == Mark.TAIL, [outcome]):
+        return [Adjustment([], [], is_reversed=True)], True
+    if (sets := confounding.adjustment(cause, outcome)) is None:
+        return [], False
+    is_ordered = outcome in reachable(confounding.possible, [cause])
+    return [Adjustment(*sets, is_reversed=False)], is_ordered or cause in record.dataset().roots
 
 
 def _tier_numbers(record: Record) -> np.ndarray:

@@ -21,6 +21,11 @@ def consensus_table(record: Record, threshold: float = 0.5) -> pd.DataFrame:
         raise InputError(f"the threshold must be above 0 and at most 1, not {threshold!r}")
     if not (confidence := record.learned.confidence):
         raise InputError("a consensus needs resamples: learn with --bootstrap, such as 100")
+    if confidence.marks is not None:
+        is_agreed = confidence.marks.max(axis=0) >= DIRECTED_FROM
+        marks = np.where(is_agreed, confidence.marks.argmax(axis=0), Mark.CIRCLE)
+        graph = Graph.of_marks(record.schema, marks * (confidence.adjacency[0] >= threshold))
+        return edge_table(record, record.graphs.replaced([graph]))
     agreed = _agreed_arcs if record.graphs.feedback else _agreed_edges
     graphs = (
         Graph.of_edges(record.schema, agreed(adjacency, direction, threshold))

@@ -60,6 +60,8 @@ def contrast_table(
     levels = np.array([values[source] for values in held], dtype=float)
     question = _Question(source, target, levels, *comparable_rows(record, context, source, target))
     readings, identified = adjustments(record, record.graphs.in_context(context), source, target)
+    if not readings:
+        return _unidentified(names[0], names[1], schema.states.get(names[1]))
     answers = [_answer(record, question, reading) for reading in readings]
     first, intervals = answers[0], np.array([answer.intervals for answer in answers])
     if not identified:
@@ -100,6 +102,20 @@ def contrast_table(
             "adjusted_for": ", ".join(first.adjusted_for),
             "identified": identified and is_supported,
         }
+    )
+
+
+def _unidentified(cause: str, outcome: str, states: list[str] | None) -> pd.DataFrame:
+    warn(
+        f"the effect of {cause!r} on {outcome!r} is not identified, since a hidden cause may "
+        "account for the association: it takes an experiment, or more variables",
+        4,
+    )
+    limit = 1.0 if states else np.inf
+    interval = {"estimate": np.nan, "ci_low": -limit, "ci_high": limit}
+    return pd.DataFrame(
+        {"state": states, **interval, "adjusted_for": "", "identified": False},
+        index=range(len(states) if states else 1),
     )
 
 

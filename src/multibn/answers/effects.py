@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from multibn.answers.confounding import Confounding
 from multibn.answers.interventions import Held, exceeded_range, held_values, holding
 from multibn.answers.support import guessed_parts, warn_of_poor_overlap
 from multibn.arrays import Floats
@@ -30,6 +31,9 @@ Outcome = tuple[Floats, Floats]
 
 def effect_table(record: Record, do: Mapping[str, Any], context: str) -> pd.DataFrame:
     held = held_values(record.schema, record.data, do, stacklevel=4)
+    unknown = None
+    if record.graphs.hidden:
+        record, unknown = Confounding(record).as_dag(held)
     network, seed = record.networks[context], record.options["seed"]
     names = record.schema.present
     labels = [(name, state) for name in names for state in network.states.get(name, [None])]
@@ -50,7 +54,9 @@ def effect_table(record: Record, do: Mapping[str, Any], context: str) -> pd.Data
     low, high = np.fmin.reduce(changes) - below, np.fmax.reduce(changes) + above
     table = table.assign(before=before, after=after, change=change, low=low, high=high)
     warn_of_poor_overlap(record, network, held)
-    _warn_of_missing_edges(record, held, set(table.loc[(low != 0) | (high != 0), "variable"]))
+    doubtful = [record.schema.variables[variable] for variable in sorted(unknown or ())]
+    moved = {*table.loc[(low != 0) | (high != 0), "variable"], *doubtful}
+    _warn_of_missing_edges(record, held, moved)
     if record.learned.resamples or record.learned.resampled_networks:
         lows, highs = zip(*_over_resamples(record, context, held), strict=True)
         # The default quantiles of a few dozen resamples span well under 95%.
@@ -64,7 +70,25 @@ def effect_table(record: Record, do: Mapping[str, Any], context: str) -> pd.Data
             "trends, for example by taking differences",
             3,
         )
-    return table
+    return table if unknown is None else _without_unidentified(table, doubtful)
+
+
+def _without_unidentified(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """For these variables, the bounds are only what the scale allows."""
+    is_known, is_state = ~table["variable"].isin(names), table["state"].notna()
+    lowest = (-table["before"]).where(is_state, -np.inf)
+    highest = (1 - table["before"]).where(is_state, np.inf)
+    blanks = {"after": np.nan, "change": np.nan, "low": lowest, "high": highest}
+    blanks |= {"ci_low": lowest, "ci_high": highest}
+    for column in blanks.keys() & set(table):
+        table[column] = table[column].where(is_known, blanks[column])
+    if names:
+        warn(
+            f"the change in {listed(names, 4)} is not identified, since a hidden cause may account "
+            "for the association: it takes an experiment, or more variables",
+            4,
+        )
+    return table.assign(identified=is_known)
 
 
 def _beyond_the_data(

@@ -48,7 +48,7 @@ class Result:
         """A row per edge and graph, as in edges.csv: context, from, to and directed.
 
         A bootstrap adds confidence and direction_confidence, and "posterior" gives probabilities
-        there. Lags add `lag`, the steps by which `from` precedes `to`.
+        there. Lags add `lag`, the steps by which `from` precedes `to`. `hidden` adds `mark`.
         """
         from multibn.results.edge_tables import edge_table, with_lags
 
@@ -116,6 +116,7 @@ class Result:
         `after` and `change` are under the learned DAG. `low` and `high` bound the change over the
         DAGs that the data cannot tell from it, and over what no row bears on. A bootstrap adds
         `ci_low` and `ci_high`.
+        Under `hidden`, a change that a hidden cause may account for is not `identified`, and blank.
         With lags the variables are held for good, and the table says where the series settle.
 
         Args:
@@ -198,6 +199,9 @@ class Result:
         held = held_values(self._record.schema, self._record.data, {} if do is None else do)
         if not isinstance(seed, Integral) or seed < 0:
             raise InputError(f"the seed must be a whole number from 0, not {seed!r}")
+        if held and self._record.graphs.hidden:
+            cause = ", an intervention's effects may not be identified, so sample takes no do: "
+            raise InputError(Message("under ", Option("hidden", True), cause, "use effects"))
         table = holding(self._network(context), held).simulate(size, seed)
         self._note_scale(self.variables)
         return table

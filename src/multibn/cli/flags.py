@@ -139,6 +139,7 @@ LEARNING = [
     _repeated("--tiers", "A,B", "Variables that nothing in a later tier can cause."),
     _learning("--knowledge", "FILE", "Tiers, required and forbidden arcs: CSV or Tetrad's format."),
     _learning("--orient", None, "Also direct edges by the measurements' skew."),
+    _switch("--hidden", "Allow hidden causes of any pair, and learn a partial ancestral graph."),
     _learning("--bootstrap", "N", "Resample N times, for a confidence in each edge.", int),
     _learning("--block-length", "ROWS", "Resample blocks of rows, for time series.", int),
     _learning("--threads", "N", "The number of threads.", int),

@@ -128,6 +128,8 @@ def correlated_residuals(fit: Fit) -> Tests | None:
         # Bonferroni's correction for taking the worst of the contexts.
         p_values = np.minimum(ndtr(-abs(z)) * np.count_nonzero(data.sizes), 0.5)
         z = np.minimum(-ndtri(p_values), abs(z))
+    if fit.record.graphs.hidden:  # Hidden causes are no fault where they were allowed for.
+        z = np.zeros_like(z)
     others = ~np.eye(len(errors), dtype=bool)
     against = np.array([*map(repr, data.variables)], object)
     return Tests(fit.modelled & (len(errors) > 1), sizes * others, z * others, against)

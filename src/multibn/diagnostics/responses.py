@@ -19,7 +19,7 @@ MOVED = 3.0
 
 def contradicted(record: Record) -> Tests | None:
     """Predictions that are wrong by over half of the response."""
-    if not _has_design(record):
+    if not _has_design(record) or record.graphs.hidden:
         return None
     summaries, responses = record.summaries, responses_of(record)
     (observed, variances, _), predicted = responses.observed, responses.predicted

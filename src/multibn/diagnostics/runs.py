@@ -31,7 +31,8 @@ class Run:
 
 
 def unused_options(run: Run) -> Iterator[str]:
-    unused = [name for name in run.options.changed() if not run.method.uses(name, run.data)]
+    changed, hidden = run.options.changed(), run.options.hidden
+    unused = [name for name in changed if not run.method.uses(name, run.data, hidden=hidden)]
     if parts := [part for name in unused for part in (", ", Option(name))]:
         yield Message(f"{run.method.name} does not use ", *parts[1:])
 

@@ -174,6 +174,13 @@ DIAGNOSTICS = (
         "be false: try {factors=auto}, with order-search or smooth",
     ),
     Diagnostic(
+        "hidden pairs",
+        FITTED,
+        "hidden_pairs.cancellations",
+        "a hidden cause of it and {against} explains the data better than the arc does, so other "
+        "arcs may be no effects either: try {hidden=}",
+    ),
+    Diagnostic(
         "pooled contexts",
         FITTED,
         "residuals.context_differences",

@@ -7,6 +7,8 @@ import networkx as nx
 
 from multibn.names import xml_text
 
+_SHAPES = {"o": "odot", "<": "normal", ">": "normal"}
+
 
 def graphml_text(graph: nx.DiGraph) -> str:
     """Each node has a `name`, which is where igraph and Cytoscape look for it."""
@@ -32,6 +34,8 @@ def _with_both_arcs(graph: nx.DiGraph) -> nx.DiGraph:
     for number, (tail, head, edge) in enumerate(graph.edges(data=True)):
         if not edge["directed"]:
             back = dict(edge, key=f"back{number}") if graph.is_multigraph() else dict(edge)
+            if edge.get("mark") == "o->":
+                back["mark"] = "<-o"
             if "direction_confidence" in edge:
                 back["direction_confidence"] = round(1 - edge["direction_confidence"], 4)
             both.add_edge(head, tail, **back)
@@ -44,7 +48,13 @@ def dot_text(graph: nx.DiGraph) -> str:
     lines += [f"  {_quoted(n)} [label={_quoted(n.replace('&', '&amp;'))}];" for n in graph]
     for tail, head, attributes in graph.edges(data=True):
         style = [] if attributes["directed"] else ["dir=none", "style=dashed"]
-        style += [f"{key}={value}" for key, value in attributes.items() if key != "directed"]
+        if (mark := attributes.get("mark", "-->")) != "-->":
+            style = ["dir=both", f"arrowtail={_SHAPES[mark[0]]}", f"arrowhead={_SHAPES[mark[2]]}"]
+        style += [
+            f"{key}={_quoted(value) if key == 'mark' else value}"
+            for key, value in attributes.items()
+            if key != "directed"
+        ]
         style += [f'label="lag {attributes["lag"]}"'] if attributes.get("lag") else []
         brackets = f" [{', '.join(style)}]" if style else ""
         lines.append(f"  {_quoted(tail)} -> {_quoted(head)}{brackets};")

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from multibn.arrays import Bools, Ints
+from multibn.arrays import Bools, Floats, Ints
 from multibn.data.dataset import Dataset
 from multibn.data.links import Links
 from multibn.data.schema import SHARED
 from multibn.graphs.differences import edge_kinds, find_places, split_places
-from multibn.graphs.graph import Graphs
+from multibn.graphs.graph import Graph, Graphs, Mark
 from multibn.learners.learned import Confidence, Learned
 from multibn.learners.options import Options
 from multibn.networks.network import Network
@@ -34,21 +34,24 @@ def bootstrap(
     tuned = {key: learned.diagnostics[key] for key in _TUNED if key in learned.diagnostics}
     fixed, shape = replace(options, threads=1, **tuned), learned.graphs.matrices.shape
 
-    def relearn(number: int) -> tuple[Ints, Network | None]:
+    def relearn(number: int) -> tuple[Ints, Network | None, Graphs | None]:
         sample, seed = resampled(data, options.seed, number, options.block_length)
         again = learner(sample, replace(fixed, seed=seed), watch.quiet())
         graphs = again.graphs.matrices
         # Someone else's learner shows that it has a graph per context only when it finds an edge.
         stack = graphs.any(axis=0) if learned.graphs.shared else np.broadcast_to(graphs, shape)
-        return np.flatnonzero(stack), (again.networks or {}).get(SHARED)
+        marked = again.graphs if options.hidden else None
+        return np.flatnonzero(stack), (again.networks or {}).get(SHARED), marked
 
     total = options.bootstrap
     resamples = watch.counted(
         in_threads(relearn, range(total), options.threads), "resamples", total
     )
-    kept, networks = map(list, zip(*resamples, strict=True))
+    kept, networks, marked = map(list, zip(*resamples, strict=True))
     links = Links.of([] if learned.graphs.shared else data.links)
     confidence = confidence_of(kept, learned.graphs, links)
+    if options.hidden:
+        confidence = replace(confidence, marks=_mark_shares([graphs[0] for graphs in marked]))
     diagnostics = learned.diagnostics | {"bootstrap": total}
     return replace(
         learned,
@@ -82,6 +85,15 @@ def confidence_of(resamples: list[Ints], best: Graphs, links: Links) -> Confiden
         differing += edge_kinds(graphs, ones, a, b) != edge_kinds(graphs, others, a, b)
     ever = differing > 0
     return Confidence(adjacent, arrows, places[ever], differing[ever] / len(resamples))
+
+
+def _mark_shares(graphs: list[Graph]) -> Floats:
+    counts = np.zeros((len(Mark), *graphs[0].dag.shape))
+    for graph in graphs:
+        sources, targets, at_sources, at_targets = graph.table
+        counts[at_sources, targets, sources] += 1
+        counts[at_targets, sources, targets] += 1
+    return counts / np.maximum(counts.sum(axis=0), 1)
 
 
 def _stacks(resamples: list[Ints], shape: tuple[int, ...]) -> Iterator[Bools]:

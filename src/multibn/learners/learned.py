@@ -33,12 +33,15 @@ class Confidence:
             numbers them. There are none when the graph is shared.
         difference: For each place, the share in which the pair's edge differs across the link.
             Places with a share of 0 are left out.
+        marks: For a partial ancestral graph, `[m, a, b]` is the share, of those in which a and b
+            are adjacent, in which the edge has the `Mark` m at b.
     """
 
     adjacency: Floats
     direction: Floats
     places: Ints
     difference: Floats
+    marks: Floats | None = None
 
     def difference_at(self, places: Ints) -> Floats:
         found = np.searchsorted(self.places, places)

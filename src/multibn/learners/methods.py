@@ -51,7 +51,9 @@ class Method:
     def is_built_in(self) -> bool:
         return self is METHODS.get(self.name)
 
-    def uses(self, option: str, data: Dataset) -> bool:
+    def uses(self, option: str, data: Dataset, *, hidden: bool = False) -> bool:
+        if hidden and option in _FOR_PC - {"colliders"}:
+            return True
         if option == "penalty" and data.is_discrete:
             return False
         if option == "ess" and self.infers_ess:
@@ -83,9 +85,10 @@ def _pc(name: str, **traits: bool) -> Method:
     def learn(data: Dataset, options: Options, watch: Watch) -> Learned:
         from multibn.learners.mixtures import pc
 
-        return pc(data, POOLS[name](data), options, watch)
+        return pc(data, POOLS[name](data), options, watch, uses_targets=not method.ignores_targets)
 
-    return Method(name, learn, _FOR_PC, **traits)
+    method = Method(name, learn, {*_FOR_PC, "hidden"}, **traits)
+    return method
 
 
 def _lazy(module: str, function: str) -> Callable[..., Learned]:
@@ -116,7 +119,7 @@ METHODS = {
         Method(
             "order-search",
             _lazy("order_search", "order_search"),
-            _FOR_SCORES | {"restarts", "find_targets"},
+            _FOR_SCORES | {"restarts", "find_targets", "hidden"},
             pools=True,
         ),
         Method(
@@ -139,7 +142,8 @@ EMPTY = Method("empty", _no_edges, ())
 
 
 def default_method(data: Dataset, options: Mapping[str, Any]) -> str:
-    related = len(data.contexts) > 1 and not data.has_targets and not options.get("find_targets")
+    wants_one_graph = options.get("find_targets") or options.get("hidden")
+    related = len(data.contexts) > 1 and not data.has_targets and not wants_one_graph
     return "smooth" if related and not METHODS["smooth"].unseen_treatments(data) else "order-search"
 
 
@@ -169,6 +173,8 @@ def run(
     chosen, watch = resolve(method), Watch(display)
     chosen.check(data)
     data.reference(options.reference)
+    if options.hidden:
+        _check_hidden(data, chosen, options)
     learner = chosen.learn
     if chosen.is_built_in and chosen.uses_rows and data.has_gaps:
         learner = partial(_with_imputation, learner)
@@ -192,6 +198,26 @@ def run(
 
     # Someone else's learner may need the main thread, and has no pulse to be stopped by.
     return watch.run(learn) if chosen.is_built_in else learn()
+
+
+def _check_hidden(data: Dataset, method: Method, options: Options) -> None:
+    if "hidden" not in method.options:
+        raise InputError(
+            f"--hidden needs one graph of the rows for all contexts, which {method.name} does not "
+            "learn: use order-search, s-merging, basic or naive-merging"
+        )
+    if options.orient:
+        raise InputError("--orient assumes that no cause is hidden, so it cannot go with --hidden")
+    if options.factors:
+        raise InputError(
+            "--hidden cannot go with --factors: its tests would take the error in the fitted "
+            "factors for more hidden causes"
+        )
+    if data.schema.past:
+        raise InputError(
+            "--hidden cannot go with --lags: the steps before the earliest lag would be taken for "
+            "hidden causes"
+        )
 
 
 def _with_imputation(learner: Learner, data: Dataset, options: Options, watch: Watch) -> Learned:

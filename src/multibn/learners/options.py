@@ -74,6 +74,8 @@ class Options:
     # Groups of variables, of which a later one causes no earlier one within a step.
     tiers: Sequence[Sequence[str]] = ()
     orient: str | None = None
+    # Whether any pair may have a hidden cause. The result is then a partial ancestral graph.
+    hidden: bool = False
     # Resampling
     bootstrap: int = 0
     block_length: int = 1
@@ -100,6 +102,7 @@ class Options:
         valid = self.penalty is None or _within(self.penalty, 1e-3, 1e3)
         self._expect("penalty", valid, "a number from 0.001 to 1000")
         self._expect("find_targets", self.find_targets in (None, True, False), "true or false")
+        self._expect("hidden", self.hidden in (True, False), "true or false")
         for name in ("smoothing", "sharing"):
             value = getattr(self, name)
             self._expect(name, value == "cv" or _within(value, 0, 1), "'cv' or from 0 to 1")
@@ -128,6 +131,7 @@ KEYWORDS = tuple(
 )
 
 UNRESERVED = (
+    "hidden",
     "penalty",
     "restarts",
     "sweeps",

@@ -10,6 +10,7 @@ from multibn.data.dataset import Dataset
 from multibn.graphs.essential import essential_graph
 from multibn.graphs.graph import Graphs
 from multibn.learners.constraints import knowledge_of
+from multibn.learners.hidden import from_order_search
 from multibn.learners.learned import Learned
 from multibn.learners.options import Options
 from multibn.learners.regimes import Regimes
@@ -50,11 +51,12 @@ def order_search(data: Dataset, options: Options, watch: Watch) -> Learned:
     moved = regimes.confirmed(dag, moved, watch)
     graph = essential_graph(dag, regimes.alike(moved), knowledge.known)
     diagnostics: dict[str, Any] = {"score": best, "score_name": name}
-    return Learned(
+    learned = Learned(
         Graphs.single(data.schema, graph, dag),
         diagnostics=diagnostics,
         moved=moved if finding else None,
     )
+    return from_order_search(data, learned, options, watch) if options.hidden else learned
 
 
 def default_score(data: Dataset) -> str:

@@ -20,13 +20,16 @@ _CUT = "#9aa4ad"
 _DASHES = (0, (3, 2))
 _DOTS = (0, (1, 1.5))
 # Corners in points, as (back from the tip, sideways), and how far from the tip the shaft stops.
+_ANGLES = np.linspace(0, 2 * math.pi, 16, endpoint=False)
 _TRIANGLE = np.array([(0, 0), (7, 2.8), (7, -2.8)]), 7
 _HEADS = {
     "raises": _TRIANGLE,
     "plain": _TRIANGLE,
     "lowers": (np.array([(2.5, 4), (4.7, 4), (4.7, -4), (2.5, -4)]), 4.7),
     "unsigned": (np.array([(0, 0), (4, 2.6), (8, 0), (4, -2.6)]), 7),
+    "circle": (np.array([(3.5 - 2.8 * math.cos(a), 2.8 * math.sin(a)) for a in _ANGLES]), 6.3),
 }
+_TWO_HEADS = {"marker": r"$\blacktriangleleft\quad\blacktriangleright$", "markersize": 20}
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Arrow:
         strength, confidence: The width shows the confidence if there is one, or else the strength.
         unsure: The resamples often disagree on the direction.
         cut: Its head is the target of a hard intervention.
+        mark: In a partial ancestral graph, that of an edge which is not directed.
     """
 
     directed: bool
@@ -46,6 +50,7 @@ class Arrow:
     confidence: float | None = None
     unsure: bool = False
     cut: bool = False
+    mark: str = ""
 
     @property
     def colour(self) -> str:
@@ -67,18 +72,20 @@ class Arrow:
 def draw_arrows(
     ax: Axes, arrows: Mapping[tuple[int, int], Arrow], routes: Mapping[tuple[int, int], Floats]
 ) -> None:
-    """An undirected edge has no head, so one that lowers has its bar in the middle."""
-    lines, heads, headed = [], [], []
+    """An edge that lowers but is not directed has its bar in the middle."""
+    lines, heads = [], []
     for pair, arrow in arrows.items():
         line = routes[pair]
         if arrow.directed:
             line, head = _with_head(line, arrow.kind)
+            heads.append((head, "white" if arrow.unsure else arrow.colour, arrow.colour))
         elif arrow.kind == "lowers":
             _, head = _with_head(line[: len(line) // 2 + 2], arrow.kind)
+            heads.append((head, arrow.colour, arrow.colour))
+        for end in arrow.mark[::2]:  # The line is turned round for each end, and so back again.
+            line, head = _with_head(line[::-1], "circle" if end == "o" else "plain")
+            heads.append((head, "white" if end == "o" else arrow.colour, arrow.colour))
         lines.append(line)
-        if arrow.directed or arrow.kind == "lowers":
-            heads.append(head)
-            headed.append(arrow)
     if lines:
         shafts = LineCollection(
             lines,
@@ -88,10 +95,9 @@ def draw_arrows(
             zorder=2,
         )
         ax.add_collection(shafts)
-    fills = ["white" if arrow.unsure else arrow.colour for arrow in headed]
-    borders = [arrow.colour for arrow in headed]
+    shapes, fills, borders = ([head[part] for head in heads] for part in range(3))
     ax.add_collection(
-        PolyCollection(heads, facecolors=fills, edgecolors=borders, linewidths=0.6, zorder=3)
+        PolyCollection(shapes, facecolors=fills, edgecolors=borders, linewidths=0.6, zorder=3)
     )
 
 
@@ -102,8 +108,13 @@ def arrow_key(arrows: Collection[Arrow]) -> dict[str, dict[str, Any]]:
     for kind, text in _MEANINGS.items():
         if kind in kinds:
             key[text] = {"color": _COLOURS[kind], **_key_head(kind)}
-    if not all(arrow.directed for arrow in arrows):
+    if not all(arrow.directed or arrow.mark for arrow in arrows):
         key["direction not fixed by the data"] = {"linestyle": _DASHES}
+    if any("o" in arrow.mark for arrow in arrows):
+        circle = {**_key_head("circle"), "markerfacecolor": "white"}
+        key["may be a tail or an arrowhead"] = {"linestyle": _DASHES, **circle}
+    if any(arrow.mark == "<->" for arrow in arrows):
+        key["hidden common cause"] = {"linestyle": _DASHES, **_TWO_HEADS}
     if any(arrow.cut for arrow in arrows):
         key["cut by the intervention"] = {"color": _CUT, "linestyle": _DOTS, "linewidth": 1.5}
     if any(arrow.unsure for arrow in arrows):

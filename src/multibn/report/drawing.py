@@ -19,7 +19,7 @@ from matplotlib.patches import FancyBboxPatch, Patch
 from matplotlib.text import Text
 
 from multibn.arrays import Bools, Floats
-from multibn.graphs.graph import Graph
+from multibn.graphs.graph import Graph, Mark
 from multibn.report.arrows import INK, SURE_DIRECTION, Arrow, arrow_key, draw_arrows
 from multibn.report.labels import FONT, FONT_SIZE, any_script, label, text_width
 from multibn.report.layout import NODE_HEIGHT, Layout, layout
@@ -196,6 +196,7 @@ def _arrows(
                 confidence=support.adjacency[ends] if support else None,
                 unsure=bool(edge.directed and support and support.direction[ends] < SURE_DIRECTION),
                 cut=edge.directed and annotations.targets.get(b) == "hard target",
+                mark="" if edge.at_source == Mark.TAIL else edge.mark,
             )
     return arrows
 

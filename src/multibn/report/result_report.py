@@ -102,6 +102,7 @@ def report_page(
         edges=Rows.of(edges),
         edge_counts=edges["context"].value_counts().to_dict(),
         open_edges=int((~edges["directed"]).sum()),
+        circles=sum(mark.count("o") for mark in edges.get("mark", ())),
         consensus=_consensus(known["consensus"], edges) if "consensus" in known else None,
         checks=_checks(known["checks"]) if "checks" in known else None,
         experiments=_experiments(known["next_experiments"])

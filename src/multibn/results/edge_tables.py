@@ -33,8 +33,11 @@ def edge_table(record: Record, graphs: Graphs | None = None) -> pd.DataFrame:
         for edge in graph.edges
     ]
     types = {"context": str, "from": str, "to": str, "directed": bool}
-    if record.learned.confidence:
+    if record.graphs.hidden:
+        types |= {"mark": str}
+    if confidence := record.learned.confidence:
         types |= {"confidence": float, "direction_confidence": float}
+        types |= {} if confidence.marks is None else {"mark_confidence": float}
     table = pd.DataFrame(rows, columns=list(types)).astype(types)
     if record.options.get("orient"):
         names, found = record.graphs.names, record.learned.diagnostics.get("skew_confidence", [])
@@ -73,14 +76,19 @@ def networkx_graph(record: Record, position: int) -> nx.DiGraph:
 
 def _attributes(record: Record, position: int, edge: Edge) -> dict[str, Any]:
     """The columns of edges.csv that follow `to`."""
+    attributes: dict[str, Any] = {"directed": edge.directed}
+    if record.graphs.hidden:
+        attributes["mark"] = edge.mark
     if not (confidence := record.learned.confidence):
-        return {"directed": edge.directed}
-    place = position, edge.source, edge.target
-    return {
-        "directed": edge.directed,
-        "confidence": round(float(confidence.adjacency[place]), _DECIMALS),
-        "direction_confidence": round(float(confidence.direction[place]), _DECIMALS),
+        return attributes
+    a, b, at_a, at_b = edge
+    shares = {
+        "confidence": confidence.adjacency[position, a, b],
+        "direction_confidence": confidence.direction[position, a, b],
     }
+    if (marks := confidence.marks) is not None:
+        shares["mark_confidence"] = min(marks[at_a, b, a], marks[at_b, a, b])
+    return attributes | {name: round(float(share), _DECIMALS) for name, share in shares.items()}
 
 
 def difference_table(record: Record) -> pd.DataFrame | None:

@@ -38,7 +38,9 @@ def responses_of(record: Record) -> Responses:
             *(part[:, columns] for part in summaries.between(baselines, contexts))
         )
         predicted = np.zeros(observed.values.shape)
-        for baseline in np.unique(baselines).tolist():
+        if record.graphs.hidden:  # The network's DAG takes hidden causes for effects.
+            predicted[:] = np.nan
+        for baseline in [] if record.graphs.hidden else np.unique(baselines).tolist():
             compared = np.flatnonzero(baselines == baseline)
             predicted[compared] = _predict(record, baseline, contexts[compared])[:, columns]
         record.workings["responses"] = Responses(baselines, contexts, columns, observed, predicted)

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
 # Apostrophes that are already there count, so that taking one off always restores the text.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
-_SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?([eE][+-]?\d+)?")
+_HARMLESS = re.compile(r"[+-]\d+(\.\d+)?([eE][+-]?\d+)?|-->")
+"""A signed number, or the mark of an arc."""
 
 
 def write_csv(frame: pd.DataFrame, destination: str | PathLike[str] | IO[str]) -> None:
@@ -32,6 +33,6 @@ def unguard(text: str) -> str:
 def guard(cell: Any) -> Any:
     if isinstance(cell, bool):
         return "true" if cell else "false"
-    if isinstance(cell, str) and _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell):
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell):
         return "'" + cell
     return cell

@@ -16,7 +16,7 @@ from multibn.data.schema import SHARED, Schema, Series
 from multibn.data.summaries import CENTRE, STATISTICS, Summaries, column_starts
 from multibn.errors import InputError
 from multibn.graphs.dag import is_acyclic
-from multibn.graphs.graph import Edge, Graph, Graphs
+from multibn.graphs.graph import PAG_MARKS, Edge, Graph, Graphs, Mark
 from multibn.learners.learned import Confidence, Factors, Learned
 from multibn.limits import MAX_CONTEXTS, MAX_TREATMENTS, MAX_VARIABLES
 from multibn.results.record import Record, Training
@@ -112,11 +112,13 @@ def _read_learned(document: Document, schema: Schema, training: Training) -> Lea
 
     shared = bool(document["shared"])
     stored = [document["graphs"][name] for name in ([SHARED] if shared else schema.contexts)]
-    confidence = None
+    confidence, hidden = None, "marks" in stored[0]
+    require(all(("marks" in graph) == hidden for graph in stored), "only some graphs have marks")
     if shares := document["confidence"]:
         counts = [len(shares[key]) for key in ("adjacency", "direction", "difference")]
         expected = [len(stored), len(stored), 0 if shared else len(training.links)]
         require(counts == expected, "the confidence does not fit the graphs")
+        require(not hidden or len(shares["marks"]) == len(Mark), "the marks lack their confidence")
         differences = {
             (link * len(position) + a) * len(position) + b: float(share)
             for link, entries in enumerate(shares["difference"])
@@ -129,6 +131,7 @@ def _read_learned(document: Document, schema: Schema, training: Training) -> Lea
             direction=stack(shares["direction"]),
             places=np.array(places, dtype=np.int64),
             difference=np.array([differences[place] for place in places]),
+            marks=stack(shares["marks"]) if hidden else None,
         )
     resamples = (document["training"] or {}).get("resamples")
     factors = _read_factors(document["factors"], schema)
@@ -138,6 +141,7 @@ def _read_learned(document: Document, schema: Schema, training: Training) -> Lea
             [_read_graph(graph, schema, feedback) for graph in stored],
             shared=shared,
             feedback=feedback,
+            hidden=hidden,
         ),
         sharing=float(document["sharing"]),
         diagnostics=dict(document["diagnostics"]),
@@ -176,8 +180,15 @@ def _read_graph(stored: Document, schema: Schema, feedback: bool) -> Graph:
     for source, target in stored["dag"]:
         dag[position[source], position[target]] = True
     require(feedback or is_acyclic(dag), "a DAG has a cycle")
-    arcs = (Edge(a, b) for a, b in np.argwhere(dag).tolist())
-    graph = Graph.of_edges(schema, arcs) if feedback else Graph.of(schema, matrix, dag)
+    if feedback or "marks" in stored:
+        marks = stored.get("marks", ["-->"] * len(stored["dag"]))
+        edges = [
+            Edge(position[a], position[b], *PAG_MARKS[mark])
+            for (a, b), mark in zip(stored["dag"], marks, strict=True)
+        ]
+        graph = Graph.of_edges(schema, edges)
+    else:
+        graph = Graph.of(schema, matrix, dag)
     require(
         np.array_equal(graph.matrix, matrix), "a graph's edges and its dag join different pairs"
     )

@@ -107,6 +107,7 @@ def _stored_graphs(record: Record) -> Document:
                 [names[edge.source], names[edge.target], edge.directed] for edge in graph.edges
             ],
             "dag": [[names[edge.source], names[edge.target]] for edge in graph.edges],
+            **({"marks": [edge.mark for edge in graph.edges]} if record.graphs.hidden else {}),
         }
         for name, graph in record.graphs.items()
     }
@@ -131,6 +132,7 @@ def _stored_confidence(record: Record) -> Document | None:
         "adjacency": [entries(np.triu(shares)) for shares in confidence.adjacency],
         "direction": [entries(shares) for shares in confidence.direction],
         "difference": differences,
+        "marks": [] if confidence.marks is None else [*map(entries, confidence.marks)],
     }
 
 

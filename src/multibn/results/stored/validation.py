@@ -39,6 +39,7 @@ class _Diagnostics(TypedDict, total=False):
     pools: list[list[str]]
     conflicting_colliders: list[tuple[str, str]]
     skipped_orientations: list[tuple[str, str]]
+    unconfounded_arcs: list[tuple[str, str]]
     skew_confidence: list[tuple[int, str, str, float]]
 
 
