@@ -221,6 +221,18 @@ class Dataset:
         values = self.values if is_scaled else self.units.within(np.inf)
         return replace(self, values=values, replicates=None)
 
+    def with_factors(self, factors: Floats) -> Dataset:
+        """With these values of hidden factors as further variables, which never get parents."""
+        schema = self.schema.with_factors(len(factors))
+        roots = [*self.indicators, *schema.variables[schema.observed :]]
+        values = np.vstack([self.values, factors])
+        return replace(self, schema=schema, values=values, indicators=roots)
+
+    def without_factors(self) -> Dataset:
+        schema = self.schema.without_factors()
+        roots = [name for name in self.indicators if name in schema.positions]
+        return replace(self, schema=schema, values=self.values[: schema.observed], indicators=roots)
+
     def present(self) -> Dataset:
         """Without the variables that are others' earlier values."""
         if not self.schema.past:

@@ -137,7 +137,7 @@ class Replicates(Units):
         sizes = np.bincount(self.numbers) if rows > np.diff(self.offsets).max() else self._sizes
         inflation = _kish(sizes, np.outer(self._shares_between, self._shares_between))
         if priced:  # The excess comes from few units, so its price is not that of all rows.
-            units = max(np.count_nonzero(sizes), FEWEST_PRICED_UNITS)
+            units = max(int(np.count_nonzero(sizes)), FEWEST_PRICED_UNITS)
             inflation = 1 + (inflation - 1) * np.log(units) / np.log(max(rows, units))
         if (in_time := super().pair_inflation(rows)) is not None:
             return inflation + in_time - 1
@@ -182,7 +182,7 @@ class Replicates(Units):
             return np.nan, np.nan
         shares = np.bincount(units) / len(units)
         sums = np.bincount(units, terms) / (1 - shares) ** (spent / 2)
-        return float(max(sums @ sums, terms @ terms)), max(1 / (shares @ shares) - spent, 1)
+        return float(max(sums @ sums, terms @ terms)), max(1 / float(shares @ shares) - spent, 1)
 
     def p_value(
         self, statistic: float, df: int, scores: Floats, rows: Ints, groups: Sequence[slice]
@@ -203,7 +203,7 @@ class Replicates(Units):
             total, spread = total + mean, spread + deviations
             variances.append((deviations**2).sum() + 1e-150)
             group_df.append(float(mean_df))
-            memberships += np.count_nonzero(counts)
+            memberships += int(np.count_nonzero(counts))
         if not min(group_df):
             return None
         if memberships > len(present) + 1:

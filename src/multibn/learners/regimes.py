@@ -113,7 +113,9 @@ class Regimes:
             return []
 
         def fitted(contexts: list[int]) -> Mechanism:
-            return kind.fit(data, family, np.isin(range(len(moved)), contexts) * 1.0, self._ess)
+            return kind.fit(
+                data, family, np.isin(range(len(moved)), contexts).astype(float), self._ess
+            )
 
         # With two contexts, either one as the target is the same hypothesis.
         level = LEVEL / max(self.movable.sum() - self.movable.any(axis=0).sum(), 1)

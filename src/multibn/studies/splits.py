@@ -29,7 +29,7 @@ def read_test_rows(train: Dataset, table: Tables, reading: Reading) -> Dataset:
             "and target columns of the training table, or its files the same names"
         )
     values, offsets = rows.group(len(train.contexts))
-    per_row = rows.per_row | {"timing": None, "replicates": None}
+    per_row: dict[str, Any] = rows.per_row | {"timing": None, "replicates": None}
     return replace(train, values=values, offsets=offsets, **per_row)
 
 

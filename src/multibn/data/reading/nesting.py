@@ -22,7 +22,7 @@ def with_units(coded: CodedRows, columns: list[str]) -> CodedRows:
         levels_of(stack, columns)[used], return_index=True, return_inverse=True
     )
     places = np.empty(len(firsts))
-    for stratum in strata_of(coded.contexts, units):
+    for stratum in strata_of(coded.contexts.astype(np.int64), units):
         places[stratum] = (np.arange(len(stratum)) + 0.5) / len(stratum)
     order = np.argsort(places, kind="stable")
     labels = [
