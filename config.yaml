@@ -42,7 +42,8 @@ contexts:
   other_rows: 1000 # design `scarce`: rows in each of the others
   test_rows: 5000 # holdout rows in each context
   replicates: 10
-  methods: [independent, global, multitask, smooth, empty] # add yours as file.py:function
+  # posterior is ours. Add yours as file.py:function.
+  methods: [independent, global, multitask, smooth, empty, posterior]
   learner_options: {} # keywords for those of your own learners that take them
 
   variables: 10 # all binary

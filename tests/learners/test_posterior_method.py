@@ -5,9 +5,12 @@ import pandas as pd
 import pytest
 
 import multibn
+from multibn.learners.held_out import log_likelihoods
 from multibn.learners.methods import run
 from multibn.learners.options import Options
 from multibn.studies.contexts.context_design import sample_families
+from multibn.studies.contexts.context_measures import measure_families
+from multibn.studies.workflow.archives import read_graphs, write_graphs
 
 pytestmark = pytest.mark.filterwarnings("ignore::multibn.DataWarning")
 
@@ -133,3 +136,14 @@ def test_refusals(variables, options, message):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(20, variables))).add_prefix("v")
     with pytest.raises(multibn.InputError, match=message):
         learn(table.assign(context=["x", "y"] * 10), **options)
+
+
+def test_the_study_measures_the_averaged_prediction_through_its_archive(tmp_path):
+    design = {"replicates": range(1), "seed": 5, "conditions": [1], "variables": 4}
+    (train,), (test,) = (sample_families(part, size=50, **design) for part in ("training", "test"))
+    learned = run(train.data, "posterior", Options(sharing=0))
+    write_graphs(tmp_path / "graphs.npz", [(train.key, {"posterior": learned})])
+    found = read_graphs(tmp_path / "graphs.npz")
+    (row,) = measure_families([train], [test], found, design="all", score="bdeu", ess=10)
+    expected = log_likelihoods(learned, train.data, test.data, Options()).sum() / 2
+    assert row["holdout_loglik"] == pytest.approx(expected)

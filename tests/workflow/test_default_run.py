@@ -42,13 +42,13 @@ def test_tables_have_a_row_for_each_run(finished):
     assert experiments.eval("shd >= false_adjacencies + missed_adjacencies").all()
     contexts = finished.table("contexts")
     keys = ["design", "conditions", "sample_size", "replicate", "method"]
-    assert len(contexts) == len(contexts.groupby(keys)) == 2 * 2 * 3 * 5
+    assert len(contexts) == len(contexts.groupby(keys)) == 2 * 2 * 3 * 6
     assert contexts.drop(columns="smoothing").notna().all(axis=None)
     assert set(contexts.dropna()["method"]) == {"multitask", "smooth"}
     assert len(finished.table("cube_growth")) == 2 * 3 * 3
     runtime = finished.table("runtime").query("cpu_seconds > 0")
     assert runtime.value_counts("study").to_dict() == {
-        "contexts": 10,
+        "contexts": 12,
         "interventions": 5,
         "cube_growth": 3,
         "continuous": 4,

@@ -38,7 +38,7 @@ LEARNERS = hash_sources(*SAMPLING_CODE, *LEARNING_CODE)
 # A separate job compiles each study's kernels, by running these methods on a tiny table.
 COMPILED_BY = {
     "interventions": ["basic", "order-search"],
-    "contexts": ["smooth"],
+    "contexts": ["smooth", "posterior"],
     CONTINUOUS: ["basic"],
 }
 KERNELS = expand("results/kernels/{kind}.compiled", kind=["interventions", "contexts"])

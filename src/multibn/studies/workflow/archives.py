@@ -64,16 +64,18 @@ def read_graphs(path: str | Path) -> Iterator[dict[str, Learned]]:
     """What each method learned, sample by sample."""
     for _, about, arrays in _read(path):
         yield {
-            method: _learned(arrays[f"graphs{position}"], arrays[f"dags{position}"], **notes)
+            method: _learned(arrays, position, **notes)
             for position, (method, notes) in enumerate(about.items())
         }
 
 
-def _learned(matrices: Bools, dags: Bools, *, shared: bool, **notes: Any) -> Learned:
+def _learned(arrays: Mapping[str, Bools], position: int, *, shared: bool, **notes: Any) -> Learned:
     """Variables and contexts are numbered, since their names are kept with the sample."""
+    matrices, dags = arrays[f"graphs{position}"], arrays[f"dags{position}"]
+    draws = [*map(np.flatnonzero, arrays.get(f"draws{position}", ()))] or None
     variables, contexts = ([*map(str, range(count))] for count in (dags.shape[-1], len(dags)))
     schema = Schema(variables, {}, contexts=contexts)
-    return Learned(Graphs.of(schema, matrices, dags, shared=shared), **notes)
+    return Learned(Graphs.of(schema, matrices, dags, shared=shared), resamples=draws, **notes)
 
 
 def _sample_entry(sample: Sample) -> Entry:
@@ -93,7 +95,7 @@ def _sample_entry(sample: Sample) -> Entry:
 
 
 def _graphs_entry(key: str, by_method: Mapping[str, Learned]) -> Entry:
-    about = {}
+    about: dict[str, Any] = {}
     arrays: dict[str, np.ndarray] = {}
     for position, (method, learned) in enumerate(by_method.items()):
         about[method] = {
@@ -102,6 +104,12 @@ def _graphs_entry(key: str, by_method: Mapping[str, Learned]) -> Entry:
             "warnings": learned.warnings,
         }
         arrays |= {f"graphs{position}": learned.graphs.matrices, f"dags{position}": learned.dags}
+        if learned.strength and learned.resamples:
+            about[method]["strength"] = learned.strength
+            draws = np.zeros((len(learned.resamples), *learned.graphs.matrices.shape), bool)
+            for draw, entries in zip(draws, learned.resamples, strict=True):
+                draw.flat[entries] = True
+            arrays[f"draws{position}"] = draws
     return key, about, arrays
 
 
