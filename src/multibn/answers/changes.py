@@ -57,7 +57,7 @@ def _compare(record: Record, contexts: list[int]) -> Iterator[tuple]:
     distinct = {frozenset(edge[:2]): edge for edge in reversed(drawn.edges)}
     possible = math.comb(schema.observed, 2)
     for edge in sorted(distinct.values()):
-        family = Family.of(schema, edge.target, union.parents(edge.target))
+        family = Family.of(schema, edge.target, union.parents(edge.target), union.terms)
         kind = mechanism_for(family)
         design = kind.design(data, family, edge.source, groups)
         if (p_value := design.test_difference(units)) is None:
@@ -98,4 +98,5 @@ def _alternatives(record: Record, graph: Graph, edge: Edge) -> Iterator[tuple[in
         toggles = chain.from_iterable(combinations(near, size) for size in range(len(near) + 1))
         already_tested = int(child == target)
         for toggled in islice(toggles, already_tested, MOST_ADJUSTMENTS):
-            yield parent, Family.of(record.schema, child, {parent} | usual ^ set(toggled))
+            parents = {parent} | usual ^ set(toggled)
+            yield parent, Family.of(record.schema, child, parents, graph.terms)

@@ -32,7 +32,8 @@ def strength_table(record: Record) -> pd.DataFrame:
 
 def _on_rows(record: Record, position: int, edge: Edge) -> float:
     fitter, schema, (parent, child) = record.fitter, record.schema, edge[:2]
-    family = Family.of(schema, child, record.graphs[position].parents(child))
+    graph = record.graphs[position]
+    family = Family.of(schema, child, graph.parents(child), graph.terms)
     contexts = fitter.contexts_of(position, child)
     design = mechanism_for(family).fitted_design(fitter.data, family, parent, [contexts])
     return edge_strength(schema, design, (schema.variables[parent], schema.variables[child]))

@@ -113,6 +113,12 @@ LEARNING = [
         "Measurements: allow for hidden causes that act on many variables.",
         _or_word(int, "auto"),
     ),
+    click.Option(
+        ["--curves"],
+        is_flag=True,
+        default=None,
+        help="Measurements: let a parent act through a smooth curve or an interaction.",
+    ),
     _learning("--restarts", "N", "Order search: the number of starts.", int),
     click.Option(
         ["--find-targets/--no-find-targets"],

@@ -17,6 +17,7 @@ from multibn.graphs.dag import reaches, topological_order
 from multibn.graphs.equivalents import local_orientations
 from multibn.graphs.essential import extend
 from multibn.graphs.orienting import arcs_of
+from multibn.graphs.terms import Term, merged
 
 
 class Mark(IntEnum):
@@ -68,10 +69,12 @@ class Graph:
     Attributes:
         schema: It names the variables. With lags, each earlier value such as "X[t-1]" is one too.
         table: (4, edges): the fields of `Edge`, sorted by source and then by target.
+        terms: The curves and interactions through which parents act, beside their lines.
     """
 
     schema: Schema
     table: Ints
+    terms: tuple[Term, ...] = ()
 
     @classmethod
     def of(cls, schema: Schema, matrix: Bools, dag: Bools | None = None) -> Graph:
@@ -124,7 +127,7 @@ class Graph:
         for edge in other.edges:
             if edge[:2] not in edges or not edge.directed:
                 edges[edge[:2]] = edge
-        return self.with_edges(edges.values())
+        return replace(self.with_edges(edges.values()), terms=merged(self.terms + other.terms))
 
     def equivalents(self, variables: Sequence[int], most: int) -> list[Graph]:
         """A DAG of this class for each way to direct the edges at these variables, up to `most`."""

@@ -22,7 +22,7 @@ from multibn.watch import Display, Watch
 _FOR_ALL = {"seed", "threads", "require", "forbid", "bootstrap", "block_length", "ess", "reference"}
 _FOR_ALL |= {"tiers", "orient"}
 _FOR_PC = {"significance", "max_conditioning", "test", "df", "colliders"}
-_FOR_SCORES = {"score", "max_parents", "penalty", "factors"}
+_FOR_SCORES = {"curves", "score", "max_parents", "penalty", "factors"}
 _FOR_SMOOTHING = _FOR_SCORES | {"moves", "smoothing", "sharing", "smoothing_grid", "folds"}
 
 
@@ -54,7 +54,7 @@ class Method:
     def uses(self, option: str, data: Dataset, *, hidden: bool = False) -> bool:
         if hidden and option in _FOR_PC - {"colliders"}:
             return True
-        if option == "penalty" and data.is_discrete:
+        if option in ("penalty", "curves") and data.is_discrete:
             return False
         if option == "ess" and self.infers_ess:
             return False
@@ -176,6 +176,9 @@ def run(
     if options.hidden:
         _check_hidden(data, chosen, options)
     learner = chosen.learn
+    if options.curves and chosen.is_built_in and not data.is_discrete:
+        _check_curves(data, chosen, options)
+        learner = partial(_with_curves, chosen)
     if chosen.is_built_in and chosen.uses_rows and data.has_gaps:
         learner = partial(_with_imputation, learner)
     if options.orient and not chosen.uses_rows:
@@ -224,6 +227,24 @@ def _with_imputation(learner: Learner, data: Dataset, options: Options, watch: W
     from multibn.learners.completion import completed
 
     return learner(completed(data, options.seed, watch), options, watch)
+
+
+def _check_curves(data: Dataset, method: Method, options: Options) -> None:
+    from multibn.learners.curves import refuse_unsuited
+
+    if "curves" not in method.options:
+        raise InputError(
+            f"{method.name} rests on linear relations, so it takes no --curves: use --method "
+            "order-search, or --method smooth for related contexts"
+        )
+    refuse_unsuited(data, options)
+
+
+def _with_curves(method: Method, data: Dataset, options: Options, watch: Watch) -> Learned:
+    from multibn.learners.curves import with_curves
+
+    learned = method.learn(data, options, watch)
+    return with_curves(data, learned, options, by_targets=not method.ignores_targets)
 
 
 def _oriented(learner: Learner, data: Dataset, options: Options, watch: Watch) -> Learned:

@@ -55,6 +55,7 @@ class Options:
     ess: float = 1.0
     max_parents: int | None = None
     penalty: float | None = None
+    curves: bool = False
     # The number of hidden causes that act on many variables, or "auto".
     factors: int | str | None = None
     # Order search
@@ -103,6 +104,7 @@ class Options:
         self._expect("penalty", valid, "a number from 0.001 to 1000")
         self._expect("find_targets", self.find_targets in (None, True, False), "true or false")
         self._expect("hidden", self.hidden in (True, False), "true or false")
+        self._expect("curves", self.curves in (True, False), "true or false")
         for name in ("smoothing", "sharing"):
             value = getattr(self, name)
             self._expect(name, value == "cv" or _within(value, 0, 1), "'cv' or from 0 to 1")
@@ -131,6 +133,7 @@ KEYWORDS = tuple(
 )
 
 UNRESERVED = (
+    "curves",
     "hidden",
     "penalty",
     "restarts",

@@ -20,7 +20,7 @@ FEWEST_ROWS = 5
 """A context with fewer rows keeps the usual mechanisms, since any new one would overfit them."""
 
 LEVEL = 0.05
-"""Where rows depend on each other, the chance of any false target."""
+"""With curves, or where rows depend on each other, the chance of any false target."""
 
 Group = tuple[int, ...]
 
@@ -37,6 +37,7 @@ class Regimes:
     def __init__(self, data: Dataset, name: str, options: Options, finding: bool) -> None:
         self._data, self._reference = data, data.reference(options.reference)
         self._units, self._ess = data.units.in_blocks_of(options.block_length), options.ess
+        self._options, self._curves = options, options.curves and not data.is_discrete
         self._has_control = options.reference is not None or data.has_targets
         self.movable = np.zeros((len(data.contexts), len(data.variables)), dtype=bool)
         self._held = np.zeros_like(self.movable)
@@ -53,7 +54,13 @@ class Regimes:
         distinct = sorted({*singles, *(group for groups in self.groups for group in groups)})
         self._numbers = {group: number for number, group in enumerate(distinct)}
         sources = [source_of(data, group) for group in distinct]
-        settings = Settings(options.ess, options.penalty, guarded=options.guarded)
+        settings = Settings(
+            options.ess,
+            options.penalty,
+            guarded=options.guarded,
+            curves=options.curves,
+            rescored=True,
+        )
         self._whole = self._by_rows = new_score(name, data, sources, settings)
         # Single rows suggest the targets, which `confirmed` then tests on the units.
         rows = data.without_units() if finding else data
@@ -100,11 +107,21 @@ class Regimes:
         """
         moved = moved.copy()
         for child in np.flatnonzero((moved & self.movable).any(axis=0)).tolist():
-            family = Family.of(self._data.schema, child, np.flatnonzero(dag[:, child]).tolist())
+            family = self._family(child, dag, moved[:, child])
             for group in self.groups[child]:
                 while failed := self._unsupported(family, group, moved[:, child], watch):
                     moved[failed, child] = False
         return moved
+
+    def _family(self, child: int, dag: Bools, moved: Bools) -> Family:
+        """With curves, a target must stand against the terms that the pooled rows choose too."""
+        if not self._curves:
+            return Family.of(self._data.schema, child, np.flatnonzero(dag[:, child]).tolist())
+        from multibn.learners.curves import Shapes
+
+        stayed = [tuple(k for k in group if not moved[k]) for group in self.groups[child]]
+        groups = [*self.groups[child], *filter(None, stayed)]
+        return Shapes(self._data, self._options, groups).family(child, dag, groups)
 
     def _unsupported(self, family: Family, group: Group, moved: Bools, watch: Watch) -> list[int]:
         data, kind, p_values = self._data, mechanism_for(family), {}
@@ -124,7 +141,7 @@ class Regimes:
             watch.pulse()
             if target_gain(data, context, family.child, fitted([context]), usual) <= 0:
                 p_values[context] = 1.0
-            elif not self._units.are_rows:
+            elif self._curves or not self._units.are_rows:  # This test allows for heavy tails.
                 design = kind.design(data, family, family.child, [stayed, [context]])
                 p_value = design.test_mechanism(self._units)
                 p_values[context] = 1.0 if p_value is None else p_value

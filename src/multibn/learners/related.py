@@ -47,7 +47,9 @@ def independent(data: Dataset, options: Options, watch: Watch) -> Learned:
 def pooled(data: Dataset, options: Options, watch: Watch) -> Learned:
     """The method `global`."""
     knowledge, parts = knowledge_of(data, options), split_metagraph(1, [], "joint")
-    settings = Settings(options.ess, options.penalty, guarded=options.guarded)
+    settings = Settings(
+        options.ess, options.penalty, guarded=options.guarded, curves=options.curves
+    )
     score = new_score(options.score, data, [[(0, data.offsets[-1])]], settings)
     dags = search_as_team(score, parts, 0, knowledge, options.threads, watch)
     diagnostics = {"score": dag_score(score, 0, dags[0])}

@@ -25,7 +25,7 @@ _SCORES: WeakKeyDictionary[Dataset, dict[object, LocalScore]] = WeakKeyDictionar
 def context_score(data: Dataset, options: Options, fold: int | None = None) -> LocalScore:
     """The score on each context's training rows. Its cache serves every α and method."""
     scores = _SCORES.setdefault(data, {})
-    settings = Settings(options.ess, options.penalty, False, options.guarded)
+    settings = Settings(options.ess, options.penalty, False, options.guarded, curves=options.curves)
     key = options.score, settings, fold, options.folds
     if key not in scores:
         held = data.units.fold(options.folds if fold is None else fold, options.folds)
@@ -82,7 +82,9 @@ def _held_out(data: Dataset, fold: int, weights: Floats, options: Options) -> An
     held = data.units.fold(fold, options.folds)
     if data.is_discrete:
         return new_fold(data, held, weights, options.ess)
-    return MomentFold(data, held, weights)
+    return MomentFold(
+        data, held, weights, context_score(data, options, fold) if options.curves else None
+    )
 
 
 def best_setting(likelihoods: Floats) -> tuple[int, int]:

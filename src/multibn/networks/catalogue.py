@@ -1,5 +1,6 @@
 """The table of mechanisms."""
 
+from multibn.networks.additive import Additive
 from multibn.networks.mean_response import MeanResponse
 from multibn.networks.mechanism import Family, Mechanism
 from multibn.networks.probability_table import ProbabilityTable
@@ -8,6 +9,7 @@ from multibn.networks.regressions import LinearGaussian, Logistic
 MECHANISMS: dict[str, type[Mechanism]] = {
     "table": ProbabilityTable,
     "linear": LinearGaussian,
+    "additive": Additive,
     "logistic": Logistic,
     "mean response": MeanResponse,
 }

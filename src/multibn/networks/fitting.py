@@ -12,6 +12,7 @@ from multibn.data.dataset import Dataset
 from multibn.data.links import Links
 from multibn.data.schema import SHARED
 from multibn.graphs.graph import Graph, Graphs
+from multibn.graphs.terms import Term
 from multibn.networks.catalogue import mechanism_for
 from multibn.networks.mechanism import Family, Mechanism
 from multibn.networks.network import Network
@@ -60,7 +61,10 @@ class Fitter:
             if shared
             else [self._borrowing[self.graphs.position(name)]] * len(variables)
         )
-        mechanisms = [self._fit(child, graph.parents(child), weights[child]) for child in variables]
+        terms = self.graphs.in_context(name).terms
+        mechanisms = [
+            self._fit(child, graph.parents(child), weights[child], terms) for child in variables
+        ]
         network = Network.of(name, self.data.schema, mechanisms)
         if shared and name != SHARED:
             return self._with_targets(network, self.data.contexts.index(name))
@@ -86,16 +90,18 @@ class Fitter:
             weights[[context, *(k for k in peers if self._setting(k, child) == setting)]] = 1
             is_hard = setting[0] is not None
             parents = () if is_hard else mechanisms[child].parents
-            mechanisms[child] = self._fit(child, parents, weights)
+            mechanisms[child] = self._fit(child, parents, weights, self.graphs[0].terms)
         return Network.of(data.contexts[context], data.schema, mechanisms)
 
     def _setting(self, context: int, child: int) -> tuple[str | None, str | None]:
         name, variable = self.data.contexts[context], self.data.variables[child]
         return self.data.targets[name].get(variable), self.data.soft_targets[name].get(variable)
 
-    def _fit(self, child: int, parents: Sequence[int], weights: Floats) -> Mechanism:
-        if (key := (child, *parents, hash(weights.tobytes()))) not in self._fitted:
-            family = Family.of(self.data.schema, child, parents)
+    def _fit(
+        self, child: int, parents: Sequence[int], weights: Floats, terms: Sequence[Term]
+    ) -> Mechanism:
+        family = Family.of(self.data.schema, child, parents, terms)
+        if (key := (family, hash(weights.tobytes()))) not in self._fitted:
             kind = mechanism_for(family)
             fit, prior = (kind.fit_shrunk, self.strength) if self.strength else (kind.fit, self.ess)
             self._fitted[key] = fit(self.data, family, weights, prior)
@@ -107,9 +113,9 @@ class Fitter:
         for child in range(len(data.variables)):
             users = defaultdict(list)
             for context, graph in enumerate(self.graphs):
-                users[tuple(graph.parents(child))].append(context)
-            for parents, contexts in users.items():
-                family = Family.of(data.schema, child, parents)
+                family = Family.of(data.schema, child, graph.parents(child), graph.terms)
+                users[family].append(context)
+            for family, contexts in users.items():
                 weights = self._borrowing[contexts]
                 fitted = mechanism_for(family).fit_each(data, family, weights, self.ess)
                 for context, mechanism in zip(contexts, fitted, strict=True):

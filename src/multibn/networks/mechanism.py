@@ -14,6 +14,7 @@ from multibn.arrays import Bools, Cells, Floats, Ints
 from multibn.data.cells import gaps_in
 from multibn.data.dataset import Dataset
 from multibn.data.schema import Schema
+from multibn.graphs.terms import Term
 from multibn.networks.edge_design import EdgeDesign, indicators
 
 Groups = Sequence[Sequence[int]]
@@ -22,17 +23,22 @@ Groups = Sequence[Sequence[int]]
 
 class Family(NamedTuple):
     """A child and its parents, which ascend. `states` is the child's number of states and `shape`
-    that of each parent, with 0 for a measurement."""
+    that of each parent, with 0 for a measurement. `terms` are its curves and interactions."""
 
     child: int
     parents: tuple[int, ...]
     states: int
     shape: tuple[int, ...]
+    terms: tuple[Term, ...] = ()
 
     @classmethod
-    def of(cls, schema: Schema, child: int, parents: Iterable[int]) -> Family:
+    def of(
+        cls, schema: Schema, child: int, parents: Iterable[int], terms: Iterable[Term] = ()
+    ) -> Family:
+        """It keeps those of a graph's terms that are the child's, and among these parents."""
         ordered, states = sorted(parents), schema.cardinalities
-        return cls(child, tuple(ordered), int(states[child]), tuple(states[ordered].tolist()))
+        kept = tuple(term for term in terms if term.child == child and term.parents <= {*ordered})
+        return cls(child, tuple(ordered), int(states[child]), tuple(states[ordered].tolist()), kept)
 
     def around(self, parent: int) -> list[int]:
         """The child, one parent, and then the other parents."""

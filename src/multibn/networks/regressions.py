@@ -78,7 +78,7 @@ class LinearGaussian(_Regression, GaussianNoise):
 
     @classmethod
     def suits(cls, family: Family) -> bool:
-        return not family.states
+        return not family.states and not family.terms
 
     @classmethod
     def fit(cls, data: Dataset, family: Family, weights: Floats, ess: float) -> Self:

@@ -31,6 +31,9 @@ TESTS = {
 WITHOUT_CONSTANTS = _COUNTS + "constants:without_constants"
 """The wrapper that keeps BDeu from joining variables that are constant in a source."""
 
+CURVED = _MOMENTS + "curves:new_curved_bic"
+"""The wrapper that lets a measurement's parents act through curves and interactions."""
+
 SURCHARGED, DEFLATED = _COUNTS + "deflation:Surcharged", _COUNTS + "deflation:deflate"
 """The wrappers for a score and for a test of a discrete table whose rows are a time series."""
 

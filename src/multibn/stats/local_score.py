@@ -9,7 +9,7 @@ import numpy as np
 from multibn.arrays import Bools, Floats, Ints
 from multibn.data.dataset import Dataset, is_constant
 from multibn.jit import Handle, entry, inner, virtual
-from multibn.stats.catalogue import SCORES, SURCHARGED, WITHOUT_CONSTANTS, find
+from multibn.stats.catalogue import CURVED, SCORES, SURCHARGED, WITHOUT_CONSTANTS, find
 from multibn.stats.sources import Source, source_of
 
 
@@ -77,12 +77,15 @@ def remove_each(score: Any, source: int, family: Ints, out: Floats) -> None:
 
 
 class Settings(NamedTuple):
-    """`shared` is true if all sources belong to one graph. The rest are as in `Options`."""
+    """`shared` is true if all sources belong to one graph, and `rescored` if the search scores each
+    family anew once it has added a parent. The rest are as in `Options`."""
 
     ess: float = 1.0
     penalty: float | None = None
     shared: bool = True
     guarded: bool = False
+    curves: bool = False
+    rescored: bool = False
 
 
 def new_score(
@@ -90,6 +93,8 @@ def new_score(
 ) -> Any:
     """A `LocalScore` by its name, or the first for such data."""
     score = find(SCORES, "--score", name, data.is_discrete)(data, sources, settings)
+    if settings.curves and not data.is_discrete:
+        return resolve_name(CURVED)(score, data, sources, settings.rescored)
     if settings.guarded and data.is_discrete and name in (None, "bdeu"):
         score = resolve_name(WITHOUT_CONSTANTS)(score, data, sources)
     return surcharged(score, data, data.offsets[-1] if settings.shared else data.sizes.max())

@@ -4,6 +4,7 @@ import base64
 import math
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from multibn.data.summaries import CENTRE, STATISTICS, Summaries, column_starts
 from multibn.errors import InputError
 from multibn.graphs.dag import is_acyclic
 from multibn.graphs.graph import PAG_MARKS, Edge, Graph, Graphs, Mark
+from multibn.graphs.terms import Term
 from multibn.learners.learned import Confidence, Factors, Learned
 from multibn.limits import MAX_CONTEXTS, MAX_TREATMENTS, MAX_VARIABLES
 from multibn.results.record import Record, Training
@@ -192,7 +194,16 @@ def _read_graph(stored: Document, schema: Schema, feedback: bool) -> Graph:
     require(
         np.array_equal(graph.matrix, matrix), "a graph's edges and its dag join different pairs"
     )
-    return graph
+    terms = [
+        Term(position[child], position[first], position[second], knots)
+        for child, first, second, knots in stored.get("terms", ())
+    ]
+    for child, first, second, knots in terms:
+        fits = dag[[first, second], child].all() and not schema.cardinalities[child]
+        is_curve = first == second and not schema.cardinalities[first]
+        possible = range(1, 100) if is_curve else range(first < second)
+        require(fits and type(knots) is int and knots in possible, "a term does not fit its graph")
+    return replace(graph, terms=tuple(terms))
 
 
 def _read_rows(stored: Document | None, schema: Schema, training: Training) -> Dataset | None:

@@ -107,6 +107,7 @@ def _stored_graphs(record: Record) -> Document:
                 [names[edge.source], names[edge.target], edge.directed] for edge in graph.edges
             ],
             "dag": [[names[edge.source], names[edge.target]] for edge in graph.edges],
+            "terms": [[*(names[at] for at in term[:3]), term.knots] for term in graph.terms],
             **({"marks": [edge.mark for edge in graph.edges]} if record.graphs.hidden else {}),
         }
         for name, graph in record.graphs.items()

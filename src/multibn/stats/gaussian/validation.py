@@ -1,11 +1,15 @@
 """The Gaussian log-likelihood of held-out rows, from their moments, for cross-validation."""
 
 from functools import cache
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from multibn.arrays import Bools, Floats, Ints
 from multibn.data.dataset import Dataset
+from multibn.stats.gaussian.basis import basis_of
+from multibn.stats.gaussian.curves import chosen_terms
 from multibn.stats.gaussian.design import design_of, regress, residual_weights
 from multibn.stats.pulse import beat
 from multibn.stats.sources import outside
@@ -15,9 +19,14 @@ from multibn.watch import Pulse
 class MomentFold:
     """A context's moments are those of its training rows, plus the other contexts', weighted."""
 
-    def __init__(self, data: Dataset, held: Ints, weights: Floats) -> None:
-        """`held` is a span of each context, and `weights` is (decays, contexts, donors)."""
-        self._design, self._weights = design_of(data), weights
+    def __init__(self, data: Dataset, held: Ints, weights: Floats, curves: Any = None) -> None:
+        """`held` is a span of each context, and `weights` is (decays, contexts, donors).
+
+        `curves` is a `CurvedBic` on the training rows, which then chooses each family's terms.
+        """
+        self._basis = basis_of(data) if curves else None
+        self._design = self._basis.design if self._basis else design_of(data)
+        self._weights, self._curves = weights, curves
         self._training = self._design.moments(outside(data, held))
         self._held = self._design.moments([[span] for span in held.tolist()])
         self._discrete = data.cardinalities > 0
@@ -34,6 +43,9 @@ class MomentFold:
 
     def _predict(self, context: int, child: int, parents: tuple[int, ...]) -> Floats:
         columns = self._design.columns([*parents, child])
+        if self._basis:
+            terms = chosen_terms(self._curves, context, child, parents)
+            columns = np.insert(columns, 1, [*chain(*map(self._basis.columns, terms))])
         width, pairs = len(self._design.columns([child])) - 1, (columns[:, None], columns)
         training = np.tensordot(self._weights[:, context], self._training[:, *pairs], 1)
         # A state that training lacks is unlikely, but not impossible.
