@@ -63,7 +63,7 @@ def test_thread_count_changes_nothing(data, method):
     assert (one.graphs.matrices == three.graphs.matrices).all()
     assert one.diagnostics == three.diagnostics
     for name, values in vars(one.confidence).items():
-        assert (values == getattr(three.confidence, name)).all()
+        assert np.array_equal(values, getattr(three.confidence, name))
 
 
 @every_method

@@ -39,7 +39,7 @@ METHODS = {
     "global": Style("Global", GREEN, "s", DASHED),
     "multitask": Style("Multitask", RED, "^", DASH_DOT),
     "smooth": Style("Smooth", BLACK, "D"),
-    "posterior": Style("Posterior (ours)", "#e69f00", "*"),
+    "posterior": Style("Posterior (ours)", "#882255", "*"),
     "empty": Style("Empty graph", "#808080", ".", DOTTED),
 }
 _SPARE_COLORS = ("#aa4499", "#56b4e9", "#ff8c00", "#332288", "#f781bf", "#663300", "#99cc33")
