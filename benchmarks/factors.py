@@ -1,4 +1,4 @@
-"""The figures of docs/factors.md: `python benchmarks/factors.py [worlds|wide|bfi]`."""
+"""The figures of docs/factors.md: `python benchmarks/factors.py [worlds|contrasts|wide|bfi]`."""
 
 import sys
 import time
@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import multibn
@@ -56,6 +57,20 @@ def worlds() -> None:
     print(pd.DataFrame(means).T.round(3).to_string())
 
 
+def contrasts() -> None:
+    """Coverage for 5 true arcs, and 5 pairs with no effect, in each of 10 worlds."""
+    covered = []
+    for seed in range(10, 20):
+        world, rng = World.random(seed, factors=3), np.random.default_rng(seed)
+        result = multibn.learn(multibn.read(world.rows(2_000, seed)), factors=3)
+        totals = np.linalg.inv(np.eye(len(world.names)) - world.slopes)
+        for pairs in (world.slopes != 0, np.triu(totals == 0)):
+            for a, b in rng.permutation(np.argwhere(pairs))[:5]:
+                row = result.contrast(world.names[a], world.names[b], 0, 1).iloc[0]
+                covered.append(row["ci_low"] <= totals[a, b] <= row["ci_high"])
+    print(np.reshape(covered, (10, 2, 5)).mean(axis=(0, 2)))
+
+
 def wide() -> None:
     measure({"size": 12, "factors": 1}, 500, 0)
     print(measure({"size": 500, "factors": 3}, 2_000, 10))
@@ -77,5 +92,5 @@ def bfi() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", multibn.DataWarning)
-    for name in sys.argv[1:] or ["worlds", "wide", "bfi"]:
-        {"worlds": worlds, "wide": wide, "bfi": bfi}[name]()
+    for name in sys.argv[1:] or ["worlds", "contrasts", "wide", "bfi"]:
+        {"worlds": worlds, "contrasts": contrasts, "wide": wide, "bfi": bfi}[name]()

@@ -28,13 +28,15 @@ def latent_factors(fit: Fit) -> Tests | None:
     dag, order = columns.arcs(record.graphs)
     degrees = np.where(columns.varies, (dag | dag.T).sum(axis=0), -1)
     kept = np.argsort(-degrees, kind="stable")[: min(MOST_COLUMNS, columns.varies.sum())]
-    if len(kept) < FEWEST_MEASUREMENTS:
+    if len(kept) < FEWEST_MEASUREMENTS or not columns.most_factors:
         return None
     correlations, rows, price = columns.analysis
     analysis = FactorAnalysis(correlations[np.ix_(kept, kept)], rows, price)
-    best = analysis.best(dag[np.ix_(kept, kept)], np.argsort(np.argsort(order)[kept]).tolist())
+    order = np.argsort(np.argsort(order)[kept]).tolist()
+    best = analysis.candidates(order, columns.most_factors)[0]
     sizes = np.zeros((len(fit.measured), 1))
-    np.maximum.at(sizes[:, 0], columns.variables[kept], np.linalg.norm(best.loadings, axis=1))
+    if best.score > analysis.without_factors(dag[np.ix_(kept, kept)], order):
+        np.maximum.at(sizes[:, 0], columns.variables[kept], np.linalg.norm(best.loadings, axis=1))
     compared = np.isin(range(len(sizes)), columns.variables[kept])
     failed = (sizes > 0) & (sizes >= min(LEAST_LOADING, sizes.max()))
     return Tests(compared, sizes, sizes, failed=failed)

@@ -57,6 +57,7 @@ class Columns:
         np.fill_diagonal(correlations, 1)
         inflation = inflation_of(data, degrees)
         rows = max(degrees / (np.median(inflation) if inflation.size else 1), 2)
+        self.most_factors = most_factors(self.varies.sum(), table.shape[1])
         self.analysis = FactorAnalysis(correlations, rows, math.log(rows))
 
     def arcs(self, graphs: Graphs) -> tuple[Bools, list[int]]:
@@ -107,27 +108,30 @@ class Columns:
 
 def learn_with_factors(learner: Learner, data: Dataset, options: Options, watch: Watch) -> Learned:
     """Alternate between a factor analysis in the graph's order, and a search given the factors."""
-    columns = _checked_columns(data, options)
+    columns, is_auto = _checked_columns(data, options), options.factors == "auto"
     analysis, plain = columns.analysis, learner(data, options, watch)
-    plain_dag, order = columns.arcs(plain.graphs)
-    learned, fits, previous = None, [], plain_dag
+    best = replace(plain, diagnostics=plain.diagnostics | {"factors": 0})
+    if not columns.most_factors:
+        return best
+    dag, order = columns.arcs(plain.graphs)
+    highest = analysis.without_factors(dag, order) if is_auto else -math.inf
+    learned, fits, reached = None, [], -math.inf
     for _ in watch.counted(range(MOST_ROUNDS), "rounds of factor analysis", MOST_ROUNDS):
-        if options.factors == "auto":
-            fits.append(analysis.best(plain_dag, order))
+        if is_auto:
+            fits += analysis.candidates(order, columns.most_factors)[:2]
         else:
             fits.append(analysis.with_count(int(options.factors or 0), order))
-        fit = max(fits, key=lambda fit: fit.score)
-        if not fit.size:
-            return replace(plain, diagnostics=plain.diagnostics | {"factors": 0})
+        fit = max((analysis.disentangled(fit, order) for fit in fits), key=lambda fit: fit.score)
         learned = _search(learner, columns.widened(fit, options.seed, learned), options, watch)
         dag, order = columns.arcs(learned.graphs)
-        fits = [analysis.fit(fit.totals, dag)]
-        if np.array_equal(dag | dag.T, previous | previous.T):
+        fits = [fit := analysis.fit(fit.totals, dag)]
+        if fit.score > highest or best.factors:
+            diagnostics = learned.diagnostics | {"factors": fit.size}
+            best = replace(learned, factors=columns.factors(fit), diagnostics=diagnostics)
+        if fit.score < reached + analysis.price:
             break
-        previous = dag
-    assert learned is not None
-    diagnostics = learned.diagnostics | {"factors": fit.size}
-    return replace(learned, factors=columns.factors(fits[0]), diagnostics=diagnostics)
+        reached = fit.score
+    return best
 
 
 def fitter_with_factors(data: Dataset, learned: Learned, seed: int, ess: float) -> Fitter:
@@ -150,7 +154,7 @@ def _checked_columns(data: Dataset, options: Options) -> Columns:
             "--top or --variables"
         )
     columns = Columns(data, design)
-    most = min(most_factors(int(columns.varies.sum())), int(data.offsets[-1]) // 10)
+    most = columns.most_factors
     if options.factors != "auto" and int(options.factors or 0) > most:
         raise InputError(
             f"--factors can be at most {most} here, since each takes 3 variables and 10 rows"

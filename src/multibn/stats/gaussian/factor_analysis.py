@@ -19,6 +19,7 @@ _TOLERANCE = 0.2  # In nats.
 _FACTOR_PRICE = 3  # In parameters, so that a cause of only two or three variables is no factor.
 _HUB = 0.5  # A column with more leverage says more about a factor than all the others together.
 _PATIENCE = 3
+_HUBS_TRIED, _TRIALS = 4, 300
 
 
 class FactorFit(NamedTuple):
@@ -29,6 +30,7 @@ class FactorFit(NamedTuple):
         loadings: The factors' direct effects, Λ.
         weights: These turn a row into its factors' expected values.
         leverages: The share of each column's noise that the expected factors absorb.
+        dag: The arcs among the columns.
         score: The log-likelihood, less the price of the arcs and the loadings.
     """
 
@@ -36,6 +38,7 @@ class FactorFit(NamedTuple):
     loadings: Floats
     weights: Floats
     leverages: Floats
+    dag: Bools
     score: float
 
     @property
@@ -76,7 +79,9 @@ class FactorAnalysis(NamedTuple):
         price = self.price / 2 if leverages.max() < _HUB else self.price
         costs = np.minimum(self.rows / 2 * (loadings @ turn) ** 2 / noises[:, None], price)
         score -= costs.sum() + _FACTOR_PRICE * self.price * len(turn)
-        return FactorFit(totals @ turn, loadings @ turn, weights @ turn, leverages, float(score))
+        return FactorFit(
+            totals @ turn, loadings @ turn, weights @ turn, leverages, dag, float(score)
+        )
 
     def with_count(self, count: int, order: Sequence[int]) -> FactorFit:
         """So many factors, and a sparse DAG in this order, starting from principal components.
@@ -98,19 +103,47 @@ class FactorAnalysis(NamedTuple):
                 return max(fits, key=lambda fit: fit.score)
             hubs.append(hub)
 
-    def best(self, dag: Bools, order: Sequence[int]) -> FactorFit:
-        """Add factors until several more gain nothing. Having none, the DAG itself competes too."""
-        none = np.empty((len(dag), 0))
-        best = max(self.fit(none, dag), self.with_count(0, order), key=lambda fit: fit.score)
-        previous, failures = -math.inf, 0
-        for count in range(1, most_factors(len(dag)) + 1):
-            fit = self.with_count(count, order)
-            best = max(best, fit, key=lambda fit: fit.score)
-            failures = 0 if fit.score > previous else failures + 1
-            previous = max(previous, fit.score)
-            if failures == _PATIENCE:
+    def without_factors(self, dag: Bools, order: Sequence[int]) -> float:
+        """The score to beat: that of the DAG, or of a sparse one in its order if that is higher."""
+        return max(self.fit(np.empty((len(dag), 0)), dag).score, self.with_count(0, order).score)
+
+    def candidates(self, order: Sequence[int], most: int) -> list[FactorFit]:
+        """Fits with ever more factors, until several more gain nothing. The best comes first."""
+        fits: list[FactorFit] = []
+        for count in range(1, most + 1):
+            fits = sorted([*fits, self.with_count(count, order)], key=lambda fit: -fit.score)
+            if count - fits[0].size == _PATIENCE:
                 break
-        return best
+        return fits
+
+    def disentangled(self, fit: FactorFit, order: Sequence[int]) -> FactorFit:
+        """Escape the fits in which the factors have taken on part of a hub.
+
+        Adding c times a hub to the factors, and taking Λ c from its slopes, hardly changes the
+        likelihood, so EM stays where it is. Try the c that leaves the hub the fewest children.
+        """
+        rng, matrix = np.random.default_rng(0), self.correlations
+        for hub in np.argsort(-(fit.dag | fit.dag.T).sum(axis=0), kind="stable")[:_HUBS_TRIED]:
+            ranks = np.argsort([*dict.fromkeys([hub, *order])])
+            allowed, totals = ranks[:, None] < ranks, fit.totals
+            dag = allowed & (fit.dag | (ranks == 0)[:, None])
+            filters, noises, _ = self._regress(matrix - totals @ totals.T, dag, None)
+            scaled = (
+                filters[ranks > 0] * (self.rows / 2 * noises[hub] / noises[ranks > 0, None]) ** 0.5
+            )
+            slopes, loadings = -scaled[:, hub], scaled @ totals
+            subsets = rng.integers(len(slopes), size=(_TRIALS, fit.size))
+            shifts = np.vecdot(np.linalg.pinv(loadings[subsets]), slopes[subsets][:, None])
+            losses = np.minimum((slopes - shifts @ loadings.T) ** 2, self.price)
+            best = losses.sum(axis=1).argmin()
+            dag[hub, ranks > 0], shift = losses[best] == self.price, shifts[best]
+            shared = np.outer(shift, totals[hub])
+            spread = np.eye(fit.size) + shared + shared.T + np.outer(shift, shift)
+            moved = totals + np.outer(matrix[hub], shift)
+            trial = self.fit(np.linalg.solve(np.linalg.cholesky(spread), moved.T).T, dag, allowed)
+            if trial.score > fit.score:
+                fit, order = trial, np.argsort(ranks).tolist()
+        return fit
 
     def _regress(
         self, covariance: Floats, dag: Bools, allowed: Bools | None
@@ -142,9 +175,9 @@ class FactorAnalysis(NamedTuple):
         return filters, noises, revised
 
 
-def most_factors(columns: int) -> int:
-    """Each takes three columns to identify."""
-    return min(columns // 3, MAX_FACTORS)
+def most_factors(columns: int, rows: int) -> int:
+    """Each takes three columns to identify, and ten rows."""
+    return int(min(columns // 3, rows // 10, MAX_FACTORS))
 
 
 def varimax(loadings: Floats) -> Floats:
