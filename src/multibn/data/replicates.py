@@ -43,7 +43,7 @@ class Replicates(Units):
         return False
 
     @property
-    def labels(self) -> Ints:  # type: ignore[override]
+    def labels(self) -> Ints:
         return self.numbers
 
     @cached_property
