@@ -22,6 +22,8 @@ def assert_answers_as_released(result, name):
         assert list(new) == list(old), answer
         if answer == "checks":  # Later releases have more kinds.
             new = new[new["check"].isin(old["check"])].reset_index(drop=True)
+            if result._record.schema.is_discrete:  # There a penalty does nothing.
+                old["advice"] = old["advice"].mask(old["advice"] == "penalty")
         kept = old.columns.drop(CORRECTED.get(answer, []) if CASES[name].missing_share else [])
         pd.testing.assert_frame_equal(
             new[kept], old[kept], check_dtype=False, rtol=TOLERANCE, atol=1e-9, obj=answer

@@ -59,10 +59,15 @@ def exceeded_range(
 ) -> tuple[float, float] | None:
     """The variable's training range in the user's units, if the value lies outside it."""
     name = schema.variables[variable]
-    if name in schema.states or data is None or not is_number(spell(value)):
+    if not is_number(spell(value)):
         return None
-    seen = data.values[variable]
-    low, high = schema.in_units(name, np.array([np.nanmin(seen), np.nanmax(seen)]))
+    if name in schema.ranges:
+        low, high = schema.ranges[name]
+    elif name in schema.states or data is None:
+        return None
+    else:
+        seen = data.values[variable]
+        low, high = schema.in_units(name, np.array([np.nanmin(seen), np.nanmax(seen)]))
     is_inside = low - 1e-9 * abs(low) <= float(spell(value)) <= high + 1e-9 * abs(high)
     return None if is_inside else (low, high)
 

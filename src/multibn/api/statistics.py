@@ -48,8 +48,9 @@ class MixtureTest:
     """
 
     def __init__(
-        self, data: Dataset, *, method: str = "s-merging", test: str = "g2", df: str = "adjusted"
+        self, data: Dataset, *, method: str | None = None, test: str = "g2", df: str = "adjusted"
     ) -> None:
+        method = method or ("s-merging" if data.has_targets else "basic")
         options, method = Options(test=test, df=df), match_name(method, POOLS, "test method")
         METHODS[method].check(data)
         self._data, self._pools, self._lock = data, POOLS[method](data), Lock()
@@ -140,7 +141,6 @@ def ci_test(
     Returns:
         `p_value`, and in `pools` each pool's `contexts`, `statistic`, `df` and `p_value`.
     """
-    method = method or ("s-merging" if data.has_targets else "basic")
     return MixtureTest(data, method=method, test=test, df=df).outcome(x, y, given)
 
 

@@ -245,7 +245,8 @@ class Dataset:
     @cached_property
     def roots(self) -> list[int]:
         """The variables that never get parents."""
-        return [self.schema.positions[name] for name in [*self.indicators, *self.schema.past]]
+        names = [*self.indicators, *self.schema.past, *self.schema.traits]
+        return [self.schema.positions[name] for name in names]
 
     @cached_property
     def declared(self) -> Bools:

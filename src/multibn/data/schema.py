@@ -52,6 +52,7 @@ class Schema:
         variables: The names, sorted.
         states: Each discrete variable's states. A value's code is its position among them.
         cuts: The cut points of the variables whose states are bins.
+        ranges: The lowest and the highest training value of each of those.
         contexts: The names of the contexts.
         context_columns: The columns whose levels make the contexts. Without any, tables do.
         context_keys: For each context, its levels and then its label in each column of targets.
@@ -121,6 +122,7 @@ class Schema:
     unit_columns: list[str] = field(default_factory=list)
     unit_names: list[str] = field(default_factory=list)
     factors: int = 0
+    ranges: dict[str, list[float]] = field(default_factory=dict)
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -140,6 +142,12 @@ class Schema:
     def present(self) -> list[str]:
         """The variables that the table has, without their earlier values."""
         return [name for name in self.variables if name not in self.past]
+
+    @property
+    def traits(self) -> list[str]:
+        """Under lags, the variables that have none, since they never change within a series."""
+        varying = {*self.past, *(name for name, _ in self.past.values())}
+        return [name for name in self.variables[: self.observed] if varying and name not in varying]
 
     @cached_property
     def lags(self) -> Ints:

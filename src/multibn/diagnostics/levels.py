@@ -26,6 +26,7 @@ BETWEEN_CONTEXTS = 0.5
 """The standard deviations by which the typical context must lie from the median, beyond chance."""
 
 _FEWEST_ROWS = 20
+_FEWEST_STEPS = 4
 _ROWS_ALWAYS_USED = 50
 _MOST_CELLS = 4_000_000
 
@@ -57,7 +58,10 @@ def far_apart(training: Training) -> Iterator[str]:
 @shared
 def _compare(training: Training) -> _Comparison:
     data, columns = training.data, training.rows.columns
-    names = sorted([*columns.continuous, *data.schema.cuts.keys() & columns.at_quantiles])
+    measured = {*columns.continuous, *data.schema.cuts.keys() & columns.at_quantiles}
+    if columns.past:  # Fixed traits have no past, and are meant to differ.
+        measured &= {name for name, _ in columns.past.values()}
+    names = sorted(measured)
     found = _Comparison(len(names), [], [])
     is_allowed_for = columns.scale_within or data.replicates is not None
     if is_allowed_for or not names or (data.series is None and len(data.contexts) < 2):
@@ -86,6 +90,8 @@ def _untreated_groups(data: Dataset, most_rows: int) -> tuple[Ints, Ints]:
     groups = (data.row_contexts if data.series is None else data.series)[rows]
     order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
     rows, groups, large = rows[order], groups[order], sizes >= _FEWEST_ROWS
+    if data.series is not None and np.count_nonzero(large) < 2:  # A panel of short series.
+        large = sizes >= _FEWEST_STEPS
     places = np.arange(len(rows)) - (sizes.cumsum() - sizes)[groups]
     kept = large[groups] & (places < max(_ROWS_ALWAYS_USED, most_rows // max(large.sum(), 1)))
     return rows[kept], (large.cumsum() - 1)[groups[kept]]

@@ -22,7 +22,7 @@ class Fit:
     """The residuals of a result's training rows, each under the network of its context.
 
     Attributes:
-        modelled, measured: The variables that are no lags, and those of them that are continuous.
+        modelled, measured: The variables that may have parents, and those that are continuous.
         seen: The cells that have a residual. A hard target has none in its context.
         errors, fitted: Residuals and fitted values, standardised, and 0 where they are not `seen`.
         persistence: The residuals' lag-1 autocorrelation, `lag_one`, clipped to [0, 0.99].
@@ -33,9 +33,8 @@ class Fit:
         self.record, self.data = record, (data := record.dataset())
         # Counting noise alone leaves residuals curved, skewed and correlated under the true graph.
         self.are_counts = data.size_factors is not None
-        self.modelled = (data.schema.lags == 0) & (
-            np.arange(len(data.values)) < data.schema.observed
-        )
+        self.modelled = np.arange(len(data.values)) < data.schema.observed
+        self.modelled[data.roots] = False
         self.measured = self.modelled & (data.cardinalities == 0)
         errors, fitted = np.zeros((2, *data.values.shape))
         self.seen = np.zeros(data.values.shape, dtype=bool)
@@ -65,7 +64,7 @@ class Tests(NamedTuple):
         variables: Those that the check applies to.
         sizes, z: Each test's effect size, and its z-score.
         against: What each test compares the variable with, for {against} in the advice.
-        tried: Whether the result was learned with the option that the advice starts with.
+        tried: Whether the option that the advice starts with was used already, or cannot help.
         failed: Which tests fail, if that is not a matter of significance and size.
     """
 
@@ -132,13 +131,18 @@ def correlated_residuals(fit: Fit) -> Tests | None:
         z = np.zeros_like(z)
     others = ~np.eye(len(errors), dtype=bool)
     against = np.array([*map(repr, data.variables)], object)
-    return Tests(fit.modelled & (len(errors) > 1), sizes * others, z * others, against)
+    # Which rows have a residual may depend on other variables, and that alone correlates them.
+    is_partial = (data.has_gaps & ~fit.seen & ~data.declared[data.row_contexts].T).any(axis=1)
+    doubt = " in the rows without missing values, which may be to blame, or else"
+    against = np.where(is_partial | is_partial[:, None], against + doubt, against + ",")
+    checked = fit.modelled & (len(errors) > 1)
+    return Tests(checked, sizes * others, z * others, against, tried=data.is_discrete)
 
 
 def context_differences(fit: Fit) -> Tests | None:
     """Under a shared graph: each context's mean residual, spread and slope, against the rest."""
     data = fit.data
-    if not fit.record.graphs.shared or np.count_nonzero(data.sizes) < 2:
+    if not fit.record.graphs.shared or np.count_nonzero(data.sizes) < 2 or fit.are_counts:
         return None
     errors, fitted, seen = fit.errors, fit.fitted, fit.seen
     spread = _standardised(abs(errors) * fit.measured[:, None], seen)

@@ -11,6 +11,10 @@ _SCALE = "if subjects differ in level or scale, name their column with {scale_wi
 _TRANSFORM = "try {transform=log}, log1p, asinh or rank"
 _OTHER_TRANSFORM = "try another {transform=}, or {bins=}"
 _CONTRADICTED = "the network contradicts its response to {against}: "
+_CORRELATED = (
+    "it still correlates with {against} through an unmeasured cause or an edge too weak to keep: "
+    "measure more"
+)
 _ALL_ROWS = "{method=order-search} uses all rows together"
 
 DIAGNOSTICS = (
@@ -159,12 +163,28 @@ DIAGNOSTICS = (
         threshold=0.2,
     ),
     Diagnostic(
+        "trend",
+        FITTED,
+        "drift.trend",
+        "it follows a trend, and series that share one get false edges: subtract the trend, or "
+        "learn from the differences between steps",
+        threshold=0.3,
+    ),
+    Diagnostic(
+        "season",
+        FITTED,
+        "drift.season",
+        "it follows a season of about {against} steps, and series that share one get false edges: "
+        "give {covariates=} a column of labels for the place in the cycle, such as the month",
+        threshold=0.3,
+    ),
+    Diagnostic(
         "hidden cause",
         FITTED,
         "residuals.correlated_residuals",
-        "it still correlates with {against}, through an unmeasured cause or an edge too weak to "
-        "keep: measure more, or lower {penalty=}",
+        _CORRELATED + ", or lower {penalty=}",
         threshold=0.1,
+        otherwise=_CORRELATED,
     ),
     Diagnostic(
         "hidden factors",

@@ -57,6 +57,8 @@ def _check_required(knowledge: Knowledge, data: Dataset) -> None:
         cause = (
             "is an --unmeasured treatment"
             if names[b] in data.indicators
+            else "never changes within a series"
+            if names[b] in data.schema.traits
             else "lies in the past"
             if b in data.roots
             else "--forbid names it too"

@@ -31,9 +31,15 @@ def series(network: Network, size: int, rng: np.random.Generator) -> Cells:
 
 def _advance(network: Network, state: Cells, rng: np.random.Generator) -> None:
     state[list(network.past)] = state[list(network.past.values())]
+    fixed = {*network.past, *_traits(network)}
     for child in network.order:
-        if child not in network.past:
+        if child not in fixed:
             state[child] = network.mechanisms[child].sample(state, rng)
+
+
+def _traits(network: Network) -> list[int]:
+    """The variables that have no past keep the value that they had at the start of the series."""
+    return sorted(set(network.present) - set(network.past.values()))
 
 
 def settled_moments(network: Network) -> tuple[Floats, Floats]:
@@ -60,8 +66,10 @@ def settled_moments(network: Network) -> tuple[Floats, Floats]:
     means = np.linalg.solve(np.eye(size) - carried, total @ constants).astype(float)
     if network.transform == "none":
         return means, np.zeros(size)  # No mean depends on them.
-    shocks = total * noises
-    variances = solve_discrete_lyapunov(carried, shocks @ shocks.T).diagonal()
+    shocks, traits = total * noises, _traits(network)
+    between_series = (np.linalg.solve(np.eye(size) - carried, shocks[:, traits]) ** 2).sum(axis=1)
+    shocks[:, traits] = 0
+    variances = between_series + solve_discrete_lyapunov(carried, shocks @ shocks.T).diagonal()
     return means, variances.clip(0) ** 0.5
 
 

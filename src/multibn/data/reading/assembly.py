@@ -40,7 +40,7 @@ from multibn.data.reading.targets import (
     read_interventions,
     unassigned_rows,
 )
-from multibn.data.reading.timeline import Timeline, past_of
+from multibn.data.reading.timeline import Timeline, fixed_traits, past_of
 from multibn.data.reading.variables import (
     Values,
     as_column,
@@ -202,6 +202,9 @@ class _TrainingPlan:
         if options.transform != "none" and not continuous:
             cause = " does nothing, as no variable is continuous: see "
             stack.note(Option("transform"), cause, Option("continuous"))
+        if timeline and options.lags and complete is not None:  # A row needs its past as well.
+            with_past = complete & complete[timeline.earlier].all(axis=0)
+            most_are_complete = 2 * with_past[timeline.modelled].sum() >= timeline.modelled.sum()
         automatic = options.incomplete == "auto" and (bool(continuous) or not most_are_complete)
         return Columns(
             values=values,
@@ -213,7 +216,7 @@ class _TrainingPlan:
             declared_states=roles.states,
             transform=options.transform if continuous else "none",
             scale_within=self.series.scale_within,
-            past=past_of(values.keys(), options.lags),
+            past=self._past(values, timeline),
             counts=roles.counts,
             uses_incomplete=automatic or options.incomplete == "use",
             most_dropped=1 if options.incomplete == "drop" else 0.5,
@@ -222,6 +225,19 @@ class _TrainingPlan:
             size_factors=size_factors,
             covariates=self._covariates(),
         )
+
+    def _past(
+        self, values: Mapping[str, Values], timeline: Timeline | None
+    ) -> dict[str, tuple[str, int]]:
+        past = past_of(values.keys(), self.options.lags)
+        traits = fixed_traits(values, timeline) - {*self.treatments} if past and timeline else set()
+        if not traits or len(traits) == len(values):
+            return past
+        self.stack.note(
+            f"{listed(sorted(traits))} never change within a series, so they are taken as fixed "
+            "traits, which have neither lags nor parents"
+        )
+        return {lagged: source for lagged, source in past.items() if source[0] not in traits}
 
     def find_schema(self, rows: ParsedRows) -> Schema:
         stack, roles, options, columns = self.stack, self.roles, self.options, rows.columns
@@ -244,6 +260,7 @@ class _TrainingPlan:
             variables=sorted([*present, *past]),
             states=_with_past(states, past),
             cuts=_with_past(cuts, past),
+            ranges={name: _range_of(as_numbers(seen[name])) for name in cuts},
             contexts=contexts.names,
             context_columns=roles.context,
             context_keys=contexts.keys,
@@ -342,6 +359,10 @@ def _with_past(by_variable: dict[str, T], past: Mapping[str, tuple[str, int]]) -
     """Give each lagged variable the entry of the variable that it lags."""
     lagged = {copy: by_variable[name] for copy, (name, _) in past.items() if name in by_variable}
     return dict(sorted((by_variable | lagged).items()))
+
+
+def _range_of(numbers: Floats) -> list[float]:
+    return [float(np.nanmin(numbers)), float(np.nanmax(numbers))]
 
 
 def _infer_ranks(values: Mapping[str, Values], continuous: list[str]) -> dict[str, Knots]:

@@ -1,21 +1,26 @@
 """Refusing a table whose header is data, or whose first or last row is not."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 import numpy as np
 
+from multibn.arrays import Floats
 from multibn.data.reading.stack import Stack
-from multibn.data.reading.variables import Values
+from multibn.data.reading.variables import Values, as_numbers
 from multibn.errors import InputError
 from multibn.names import listed
 from multibn.tables.column import Column
 from multibn.tables.spelling import all_numbers, is_number, plain
+
+_FEWEST_SUMMED = 5
 
 
 def refuse_rows_that_are_not_data(
     stack: Stack, values: Mapping[str, Values], *, header_is_vouched: bool
 ) -> None:
     """Catch a missing or repeated header, and a row of units or totals."""
+    _refuse_column_sums(stack, values)
     first = next(iter(stack.tables.values()))
     if first.lines is None or len(values) < 2:
         return
@@ -39,6 +44,39 @@ def refuse_rows_that_are_not_data(
                 f"{stack.place(row)} shares no value with any other row, like a second header or "
                 "a row of totals: delete it, or pass --skip-rows if it is the header"
             )
+
+
+def _refuse_column_sums(stack: Stack, values: Mapping[str, Values]) -> None:
+    """Catch a table whose last row holds the sum of every column of numbers."""
+    numeric = [
+        column
+        for column in values.values()
+        if not isinstance(column, Column) or all_numbers(filter(None, column.labels))
+    ]
+    if len(numeric) < 2:
+        return
+    starts = np.flatnonzero(np.diff(stack.origins().codes)) + 1 if len(stack.tables) > 1 else []
+    first = as_numbers(numeric[0])
+    for start, stop in pairwise([0, *starts, stack.size]):
+        parts = (as_numbers(column)[start:stop] for column in numeric)
+        is_suspect = stop - start > _FEWEST_SUMMED and _ends_in_sum(first[start:stop])
+        if is_suspect and all(map(_ends_in_sum, parts)) and _ends_in_extreme(numeric, start, stop):
+            raise InputError(
+                f"{stack.place(stop - 1)} holds the sums of the rows above it, like a row of "
+                "totals: delete it"
+            )
+
+
+def _ends_in_sum(numbers: Floats) -> bool:
+    """Up to the rounding of the rows. An empty cell is no evidence either way."""
+    total = np.nansum(numbers[:-1])
+    return not abs(numbers[-1] - total) > 2e-3 * abs(total) + 1e-4 * np.nansum(abs(numbers))
+
+
+def _ends_in_extreme(columns: list[Values], start: int, stop: int) -> bool:
+    """Whether two columns end in a value that is larger than all before it."""
+    sizes = np.nan_to_num([abs(as_numbers(column)[start:stop]) for column in columns])
+    return bool(np.count_nonzero(sizes[:, -1] > sizes[:, :-1].max(axis=1)) >= 2)
 
 
 def _could_hold(values: Values, label: str) -> bool:

@@ -10,9 +10,10 @@ import numpy as np
 from multibn.arrays import Bools, Floats, Ints
 from multibn.data.reading.clock import read_times
 from multibn.data.reading.stack import Stack
-from multibn.data.reading.variables import Values, take
+from multibn.data.reading.variables import Values, missing_rows, take
 from multibn.data.schema import Series, earlier_name
 from multibn.errors import InputError
+from multibn.tables.column import Column
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,20 @@ def past_of(names: Collection[str], lags: int) -> dict[str, tuple[str, int]]:
     for name in sorted(past.keys() & names)[:1]:
         raise InputError(f"--lags would make a second {name!r}: rename that column")
     return past
+
+
+def fixed_traits(values: Mapping[str, Values], timeline: Timeline) -> set[str]:
+    """The variables that differ between series, and never within one."""
+    series, traits = timeline.timing[0], set()
+    for name, column in values.items() if series.any() else ():
+        missing = missing_rows(column)
+        seen = slice(None) if missing is None else ~missing
+        cells = (column.codes if isinstance(column, Column) else column)[seen]
+        last_seen = np.zeros(series.max() + 1, cells.dtype)
+        last_seen[series[seen]] = cells
+        if (cells == last_seen[series[seen]]).all() and (cells != cells[:1]).any():
+            traits.add(name)
+    return traits
 
 
 def earlier_values(

@@ -26,7 +26,7 @@ READING = {
     **{name: name for name in ("counts", "header", "transpose", "layer", "skips_unassigned")},
     **{name: name for name in ("depth", "depth_shares", "typical_depth")},
     **{name: name for name in ("covariates", "covariate_means", "covariate_slopes")},
-    **{name: name for name in ("unit_columns", "unit_names")},
+    **{name: name for name in ("unit_columns", "unit_names", "ranges")},
 }
 """The keys under "reading", and the field of the schema that each holds."""
 

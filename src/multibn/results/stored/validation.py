@@ -145,6 +145,7 @@ def check_schema(schema: Schema) -> None:
     lengths = {len(schema.covariate_means), *map(len, schema.covariate_slopes.values())}
     fits = lengths == {features} and schema.covariate_slopes.keys() == measurements
     require(fits, "the slopes do not fit the covariates")
+    require(all(len(ends) == 2 for ends in schema.ranges.values()), "a range must have two ends")
     _check_past(schema)
 
 
