@@ -22,6 +22,7 @@ include: "workflow/rules/interventions.smk"
 include: "workflow/rules/contexts.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
+include: "workflow/rules/hidden.smk"
 include: "workflow/rules/sensitivity.smk"
 include: "workflow/rules/multiverse.smk"
 include: "workflow/rules/rivals.smk"
@@ -49,6 +50,13 @@ rule sensitivity:
     input:
         "results/tables/sensitivity.csv",
         multiext("results/figures/sensitivity", ".pdf", ".png"),
+
+
+rule hidden:
+    """The first paper's experiments with hidden variables, learned as partial ancestral graphs."""
+    input:
+        "results/tables/hidden.csv",
+        multiext("results/figures/hidden", ".pdf", ".png"),
 
 
 rule multiverse:

@@ -34,6 +34,14 @@ continuous:
   targets: 5
   manipulation: random # cuts a target from its parents and moves its mean; uniform only cuts
 
+# `snakemake hidden`: study 1's methods under --hidden, with some common causes left unmeasured.
+# The experiments and PC's choices are those of `interventions`.
+hidden:
+  networks: [alarm, insurance]
+  sample_sizes: [100, 300, 1000, 3000] # rows in each experiment
+  replicates: 10
+  variables: 4 # how many are hidden, of those that have several children and are no targets
+
 # Study 2, of Oyen and Lane: a network for each of the 2^conditions contexts of a hypercube.
 contexts:
   conditions: [1, 2, 3]

@@ -118,7 +118,15 @@ def test_a_hash_follows_only_the_sources_that_it_names(tmp_path, monkeypatch):
 def test_every_deleted_key_is_named(root, config):
     config["interventions"]["networks"] = ["asia"]
     # The first release had none of these.
-    for section in ("rivals", "continuous", "sachs_raw", "netsim", "multiverse", "screens"):
+    for section in (
+        "rivals",
+        "continuous",
+        "sachs_raw",
+        "netsim",
+        "multiverse",
+        "screens",
+        "hidden",
+    ):
         del config[section]
     check_config(config, root / "workflow/schemas")
     for section in ("", "interventions", "contexts", "cube_growth", "sensitivity"):

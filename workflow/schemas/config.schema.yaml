@@ -23,6 +23,15 @@ properties:
   continuous:
     $ref: "#/$defs/interventions"
     required: [networks, sample_sizes, methods, targets, manipulation]
+  hidden:
+    type: object
+    additionalProperties: false
+    required: [networks, sample_sizes, replicates, variables]
+    properties:
+      networks: {$ref: "#/$defs/interventions/properties/networks"}
+      sample_sizes: {$ref: "#/$defs/sizes"}
+      replicates: {$ref: "#/$defs/replicates"}
+      variables: {type: integer, minimum: 0}
   cube_growth:
     type: object
     additionalProperties: false

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
+from multibn.studies.interventions import hidden_variables
 from multibn.studies.reporting.curves import draw_curves
 from multibn.studies.reporting.style import (
     add_legend,
@@ -19,7 +20,10 @@ _LABELS = {
     "shd": "SHD to the true CPDAG (edges)",
     "false_adjacencies": "False adjacencies (edges)",
     "missed_adjacencies": "Missed adjacencies (edges)",
+    "right_marks": "Right tails and arrowheads",
+    "wrong_marks": "Wrong tails and arrowheads",
 }
+_ERRORS = ["shd", "false_adjacencies", "missed_adjacencies"]
 
 
 def draw_shd(table: pd.DataFrame, methods: Sequence[str]) -> Figure:
@@ -31,11 +35,15 @@ def draw_adjacencies(table: pd.DataFrame, methods: Sequence[str]) -> Figure:
 
 
 def draw_rivals(table: pd.DataFrame, without: Sequence[str]) -> Figure:
-    return _draw(table[~table["method"].isin(without)], list(_LABELS))
+    return _draw(table[~table["method"].isin(without)], _ERRORS)
 
 
 def draw_continuous(table: pd.DataFrame) -> Figure:
-    return _draw(table, list(_LABELS), "continuous")
+    return _draw(table, _ERRORS, "continuous")
+
+
+def draw_hidden(table: pd.DataFrame) -> Figure:
+    return _draw(table, hidden_variables.MEASURES, "hidden")
 
 
 def _draw(table: pd.DataFrame, measures: Sequence[str], section: str = "interventions") -> Figure:

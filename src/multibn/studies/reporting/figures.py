@@ -16,6 +16,7 @@ FROM_TABLE: dict[str, Callable[..., Figure]] = {
     "lagani_adjacencies": partial(intervention_figures.draw_adjacencies, methods=PAPER_METHODS),
     "order_search": partial(intervention_figures.draw_rivals, without=["naive-merging", "basic"]),
     "continuous": intervention_figures.draw_continuous,
+    "hidden": intervention_figures.draw_hidden,
     "oyen_fig3": partial(context_figures.draw_holdout, measure="holdout_score"),
     "oyen_fig3_loglik": partial(context_figures.draw_holdout, measure="holdout_loglik"),
     "oyen_fig4": partial(context_figures.draw_multitask, measure="holdout_score"),

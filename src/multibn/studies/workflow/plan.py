@@ -180,6 +180,13 @@ def paper_variant(study: Study, changes: Config) -> Study:
     return _variant(study, study.name, {**methods, **changes})
 
 
+def plan_hidden(config: Config, first: Study) -> Study:
+    """The first paper's study, for `snakemake hidden`. It runs that paper's methods and `empty`."""
+    methods = {"methods": [*interventions.PAPER_METHODS, "empty"], "learner_options": {}}
+    section = config.get("hidden", {"sample_sizes": [], "variables": 0})
+    return _variant(first, "hidden", {**methods, **section})
+
+
 def plan_raw_sachs(config: Config) -> list[Entry]:
     """Each method starts from the library's defaults."""
     return plan_entries(
