@@ -95,7 +95,8 @@ def test_missing_values_are_blamed_for_the_correlations_that_they_cause():
     table = autoregressive(np.random.default_rng(0), 4000, slope=0)
     table["b"] += table.a
     table["c"] += table.b
-    table.loc[table.c > 0, "a"] = np.nan
+    table["d"] += table.b
+    table.loc[table.c > 0, "b"] = np.nan
     advice = failures(multibn.learn(multibn.read(table))).query("check == 'hidden cause'").advice
     assert len(advice)
     assert all("missing values, which may be to blame" in text for text in advice)
