@@ -28,6 +28,7 @@ NOISES = {
 WORLDS = {  # The share of links that are curves, and the noise.
     "curves": (1, "normal"),
     "half curves": (0.5, "normal"),
+    "half curves, skewed noise": (0.5, "skewed"),
     "lines": (0, "normal"),
     "lines, skewed noise": (0, "skewed"),
     "lines, heavy tails": (0, "heavy"),

@@ -7,6 +7,7 @@ import numpy as np
 
 from multibn.arrays import Bools
 from multibn.data.dataset import Dataset
+from multibn.graphs.dag import topological_order
 from multibn.graphs.essential import essential_graph
 from multibn.graphs.graph import Graphs
 from multibn.learners.constraints import knowledge_of
@@ -47,6 +48,9 @@ def order_search(data: Dataset, options: Options, watch: Watch) -> Learned:
         label = "restarts" if sample is data else f"restarts on {sample.offsets[-1]:,} rows"
         ranked, moved = _search(sample, regimes, knowledge, starts, options, watch, label)
         starts = [found.dag for found in ranked[: math.ceil(len(ranked) / 4)]]
+    if options.curves and not data.is_discrete and not regimes.has_gaussian_noise(ranked[0].dag):
+        ordered = _ordered_for_any_noise(data, regimes, knowledge, ranked[0].dag, options, watch)
+        ranked, moved = _search(data, regimes, ordered, [knowledge.required], options, watch, label)
     best, dag = ranked[0]
     moved = regimes.confirmed(dag, moved, watch)
     graph = essential_graph(dag, regimes.alike(moved), knowledge.known)
@@ -82,11 +86,12 @@ def _search(
     options: Options,
     watch: Watch,
     label: str,
+    any_noise: bool = False,
 ) -> tuple[list[Found], Bools]:
     """Search among candidate edges and suspected targets, until the result points to no others."""
     cost, movable = edge_cost(data), regimes.movable
     suspects = movable & (movable.size <= MOST_SUSPECTS)
-    score, sources = regimes.score(suspects)
+    score, sources = regimes.score(suspects, any_noise)
     screened, pairs, reached = _is_screened(data), np.ones_like(knowledge.allowed), -math.inf
     if screened:
         watch.reach("screening")
@@ -117,8 +122,29 @@ def _search(
         # If an edge at a target is reversed, the neighbour looks like the target.
         beside = moved.astype(np.float32) @ (dag | dag.T) > 0
         suspects, starts = suspects | (movable & (moved | beside)), [dag]
-        score, sources = regimes.score(suspects)
+        score, sources = regimes.score(suspects, any_noise)
     return ranked, moved
+
+
+def _ordered_for_any_noise(
+    data: Dataset,
+    regimes: Regimes,
+    knowledge: Knowledge,
+    dag: Bools,
+    options: Options,
+    watch: Watch,
+) -> Knowledge:
+    """Allow only the order that is best if the noise may have any density.
+
+    That score cannot judge an edge at a variable without a density, which keeps its direction.
+    """
+    from multibn.stats.gaussian.entropy import have_densities
+
+    smooth = have_densities(data)
+    kept = knowledge._replace(allowed=knowledge.allowed & ~(dag.T & ~np.outer(smooth, smooth)))
+    ranked, _ = _search(data, regimes, kept, [dag], options, watch, "reordering", any_noise=True)
+    rank = np.argsort(topological_order(ranked[0].dag))
+    return knowledge._replace(allowed=knowledge.allowed & (rank[:, None] < rank))
 
 
 def _is_screened(data: Dataset) -> bool:

@@ -69,9 +69,30 @@ class Regimes:
             self._by_rows = self._new_score(sources)
         self._cost = math.log(self.movable.size)  # Corrects for the number of candidates.
 
-    def score(self, suspects: Bools) -> tuple[LocalScore, list[list[int]]]:
-        """A score that may find these targets, and the sources that it sums for each variable."""
-        return self._splitting(self._whole, suspects)
+    def score(self, suspects: Bools, any_noise: bool = False) -> tuple[LocalScore, list[list[int]]]:
+        """A score that may find these targets, and the sources that it sums for each variable.
+
+        With curves, `any_noise` lets the noise have any density.
+        """
+        score, sources = self._splitting(self._whole, suspects)
+        if any_noise:
+            from multibn.stats.gaussian.entropy import new_entropy_score
+
+            score = new_entropy_score(score, self._whole, self._data, [*self._numbers])
+        return score, sources
+
+    def has_gaussian_noise(self, dag: Bools) -> bool:
+        """Whether no family of the DAG scores higher when its noise may have any density."""
+        (usual, sources), (free, _) = (
+            self.score(np.zeros_like(self.movable), any_noise) for any_noise in (False, True)
+        )
+        return all(
+            family_score(free, source, family, len(dag))
+            <= family_score(usual, source, family, len(dag))
+            for child in range(len(dag))
+            for family in [np.append(np.flatnonzero(dag[:, child]), child)]
+            for source in sources[child]
+        )
 
     def _splitting(self, whole: LocalScore, suspects: Bools) -> tuple[LocalScore, list[list[int]]]:
         if not self.movable.any():

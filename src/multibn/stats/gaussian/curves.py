@@ -132,6 +132,25 @@ class CurvedBic(NamedTuple):
             total += best
 
     @inline
+    def solve(self, depth: int) -> None:
+        """Turn the projections into the regression's coefficients, by back substitution."""
+        for at in range(depth - 1, -1, -1):
+            for later in range(at + 1, depth):
+                self.projections[at] -= self.lower[later, at + 1] * self.projections[later]
+            self.projections[at] *= self.lower[at, at + 1]
+
+    @inline
+    def fill_residuals(self, depth: int, start: int, stride: int, out: Floats) -> None:
+        """After `solve`, those of every `stride`-th row from `start` on."""
+        for row in range(len(out)):
+            out[row] = 0.0
+        for at in range(depth + 1):
+            column = self.moments.table[self.stack[at], start:]
+            weight = -self.projections[at - 1] if at else 1.0
+            for row in range(len(out)):
+                out[row] += weight * column[np.uint64(row * stride)]
+
+    @inline
     def _estimate(self, source: int, family: Ints, x: int, depth: int) -> float:
         """What x gains as a further parent, with at most one term, beside the chosen terms."""
         child, start, stop = family[-1], self.moments.first[x], self.moments.first[x + 1]
