@@ -4,6 +4,8 @@ import pytest
 
 import multibn
 from multibn import DataWarning
+from multibn.studies.netsim.netsim_files import netsim_tables
+from multibn.studies.netsim.netsim_measures import measure_groups
 
 
 def chain(noise, seed=0, size=1500):
@@ -60,3 +62,12 @@ def test_skew_yields_to_interventions():
         chain(skewed, size=2000).add_prefix("x").assign(a=a, b=b, target=np.repeat(["", "a"], 1000))
     )
     assert "ab" in directed(multibn.learn(multibn.read(rows, targets="target"), orient="skew"))
+
+
+def test_shared_inputs_do_not_hide_the_skew(shared):
+    """In NetSim's sim08 the regions' skew is too weak for its test in four groups of five."""
+    table, arcs = netsim_tables(shared / "data" / "netsim" / "sim08.rda")
+    entries = [{"name": "order-search", "label": "ours", "options": {}}]
+    rows = pd.DataFrame(measure_groups(table, arcs, "pooled", 10, entries, {}))
+    assert rows["skew_used"].all()
+    assert rows["directed_f1_skew"].mean() > 0.85

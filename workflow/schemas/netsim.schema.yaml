@@ -25,6 +25,6 @@ properties:
       draws: {type: integer, minimum: 1}
 
 $defs:
-  simulations: {type: array, uniqueItems: true, items: {enum: [sim01, sim02, sim04, sim21, sim26]}}
+  simulations: {type: array, uniqueItems: true, items: {enum: [sim01, sim02, sim04, sim08, sim21, sim26]}}
   subjects: {type: integer, minimum: 1, maximum: 50}
   methods: {type: array, uniqueItems: true, items: {$ref: "config.schema.yaml#/$defs/methods/items"}}

@@ -70,7 +70,7 @@ class FactorAnalysis(NamedTuple):
             score = -self.rows / 2 * misfit - self.price * dag.sum()
             if abs(score - reached) < _TOLERANCE:
                 break
-            totals = np.linalg.solve(np.linalg.cholesky(explained + spread), crossed.T).T
+            totals = _whitened(crossed, explained + spread)
             dag, reached = revised, score
         leverages = np.vecdot(loadings @ spread, loadings) / noises
         turn = varimax(loadings)
@@ -140,7 +140,7 @@ class FactorAnalysis(NamedTuple):
             shared = np.outer(shift, totals[hub])
             spread = np.eye(fit.size) + shared + shared.T + np.outer(shift, shift)
             moved = totals + np.outer(matrix[hub], shift)
-            trial = self.fit(np.linalg.solve(np.linalg.cholesky(spread), moved.T).T, dag, allowed)
+            trial = self.fit(_whitened(moved, spread), dag, allowed)
             if trial.score > fit.score:
                 fit, order = trial, np.argsort(ranks).tolist()
         return fit
@@ -173,6 +173,11 @@ class FactorAnalysis(NamedTuple):
         adds = (gains.max(axis=1) > least) & ~drops & (degrees < _MOST_PARENTS)
         revised[gains.argmax(axis=1)[adds], children[adds]] = True
         return filters, noises, revised
+
+
+def _whitened(totals: Floats, covariance: Floats) -> Floats:
+    """The totals of factors that have this covariance, once they are made independent again."""
+    return np.linalg.solve(np.linalg.cholesky(covariance), totals.T).T.astype(float)
 
 
 def most_factors(columns: int, rows: int) -> int:

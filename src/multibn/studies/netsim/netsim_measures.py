@@ -20,6 +20,7 @@ MEASURES = [
     *("false_adjacencies", "missed_adjacencies"),
 ]
 COLUMNS = ["simulation", "design", "subjects", "group", "method", *MEASURES, "skipped"]
+COLUMNS += ["skew_used"]
 
 
 def read_scans(table: pd.DataFrame, context: str | None = None) -> Dataset:
@@ -64,4 +65,5 @@ def _measure(data: Dataset, entry: Entry, truth: Bools) -> dict[str, float]:
         [directed_f1(by_skew, truth), *(measure(graph, truth) for measure in of_graph)]
         for graph, by_skew in zip(learned.graphs.matrices, directed.graphs.matrices, strict=True)
     ]
-    return dict(zip(MEASURES, np.mean(values, axis=0).round(6).tolist(), strict=True))
+    means = dict(zip(MEASURES, np.mean(values, axis=0).round(6).tolist(), strict=True))
+    return means | {"skew_used": bool(directed.diagnostics.get("skew_confidence"))}
