@@ -2,6 +2,8 @@ import csv
 import io
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -262,3 +264,38 @@ def test_written_text_reads_back(tmp_path_factory, cells):
     path = tmp_path_factory.getbasetemp() / "written.csv"
     write_csv(pd.DataFrame({"key": "k", "text": cells}), path)
     assert read_cells(path)["text"].tolist() == cells
+
+
+def test_values_that_share_a_stata_label_stay_apart(tmp_path):
+    table = pd.DataFrame({"mood": [1, 2, 3, 3], "rare": [1, 2, 1, 2], "ko": [0, 1, 0, 1]})
+    moods = {1: "low (very)", 2: "fair", 3: "fair"}
+    labels = {"mood": moods, "rare": moods, "ko": {0: "none", 1: "mood"}}
+    table.to_stata(tmp_path / "t.dta", write_index=False, value_labels=labels)
+    assert read_cells(tmp_path / "t.dta").to_dict("list") == {
+        "mood": ["low (very)", "fair (2)", "fair (3)", "fair (3)"],
+        "rare": ["low (very)", "fair"] * 2,
+        "ko": ["none", "mood"] * 2,
+    }
+
+
+SITES = [7 * (17 * row % 40) for row in range(120)]
+
+
+def test_an_arrow_dictionary_is_discrete_and_plain_integers_are_not(tmp_path):
+    table = pa.table({"site": pa.array(SITES).dictionary_encode(), "dose": SITES[::-1]})
+    frame = table.to_pandas(types_mapper=pd.ArrowDtype)
+    pq.write_table(table, tmp_path / "arrow.parquet", row_group_size=50)
+    frame.to_parquet(tmp_path / "pandas.parquet")
+    for source in (frame, *tmp_path.iterdir()):
+        data = read(source)
+        assert data.kinds == {"dose": "continuous", "site": "discrete"}
+        assert data.to_frame()["site"].tolist() == [*map(str, SITES)]
+
+
+def test_parquet_keeps_numbered_categoricals_and_a_categorical_index(tmp_path):
+    index = pd.CategoricalIndex(SITES[::-1], name="site")
+    frame = pd.DataFrame({0: pd.Categorical(SITES), 1: SITES[3:] + SITES[:3]}, index)
+    frame.to_parquet(tmp_path / "t.parquet")
+    saved, given = (read(t, variables=["0", "1", "site"]) for t in (tmp_path / "t.parquet", frame))
+    assert saved.kinds == given.kinds == {"0": "discrete", "1": "continuous", "site": "discrete"}
+    assert saved.to_frame().equals(given.to_frame())
