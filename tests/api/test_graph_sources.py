@@ -42,7 +42,7 @@ def file(tmp_path):
     "text",
     [
         'digraph { {A "B.1"} -> C; C -> D [dir=none]; A -> D [style=invis] }',
-        '// x\nstrict digraph "g" { edge [dir=back] C -> A C -> "B.1"\n edge [dir=both] C -> D }',
+        '// x\nstrict digraph "g" { edge [dir=back] C -> A C -> "B.1"\n edge [dir=none] C -> D }',
         'graph { A -- C [dir=forward]; "B.1" -- C [dir=forward]; C -- D }',
         'digraph { 0 [label=A] 1 [label="B.1"] 2 [label=C] 3 [label=D] edge [dir=both]\n'
         "{0 1} -> 2 [arrowtail=none, arrowhead=normal] 2 -> 3 [arrowtail=none, arrowhead=none] }",
@@ -178,3 +178,64 @@ def test_the_command_takes_the_options(file):
     options = ["--as", "dag", "--names", "A,B,C", "--transpose", "--threshold", "0.5"]
     done = CliRunner().invoke(main, ["compare", *map(str, sides), *options])
     assert done.output.splitlines()[1] == "all,0,1.0,1.0,0,0,0"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'digraph { 0 [name="CD4\\\\CD8", label=x] 1 [name="(0) B", label=y] 0 -> 1 }',
+        'digraph { 0 [label="(0) CD4\\CD8"] 1 [label="(1) (0) B"] 0 -> 1 }',
+        'digraph { 0 [label="CD4\\CD8"] 1 [label="(0) B"] 0 -> 1 }',
+        'dag { "CD4\\CD8" -> "(0) \\\nB" }',
+    ],
+)
+def test_names_are_read_as_their_writer_meant_them(text, file):
+    assert distance(file(text), [("CD4\\CD8", "(0) B")]) == 0
+
+
+def test_dagitty_names_may_hold_quotes(file):
+    assert distance(file('dag { "a \\"b\\"" -> "[u]" }'), [('a "b"', "[u]")]) == 0
+
+
+def test_two_arrowheads_get_a_warning_unless_a_mark_explains_them(file):
+    text = "digraph {{ 0 [label=A] 1 [label=B] 0 -> 1 [dir=both {}] }}".format
+    with pytest.warns(multibn.DataWarning, match="read as undirected: 'A <-> B'"):
+        assert distance(file(text("")), [("A", "B"), ("B", "A")]) == 0
+    hidden = pd.DataFrame({"from": ["A"], "to": "B", "mark": "<->"})
+    assert distance(file(text('mark="<->"')), hidden) == 0
+
+
+@pytest.mark.parametrize("kind", ["mag", "pag"])
+def test_dagittys_ancestral_graphs_get_a_warning(kind, file):
+    with pytest.warns(multibn.DataWarning, match=f"dagitty {kind}, an arc may hide a common cause"):
+        compare(file(kind + " { A -- B -> C -> D }"), CHAIN)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Graph Nodes:\nA;B;C;(D)\nGraph Edges:\nA --> B\nB --> C\nC --> D", "latent"),
+        ("Graph Nodes:\nA;B;C;[D]\nGraph Edges:\nA --> B\nB --> C\nC --> D", "selection"),
+        ('dag { D [pos="1,2",latent] A -> B -> C -> D }', "latent"),
+        ("dag { A -> B -> C -> D D [u] }", "latent"),
+        ("dag { D [selected] A -> B -> C -> D }", "selection"),
+    ],
+)
+def test_an_unmeasured_node_is_named_if_the_other_side_lacks_it(text, kind, file):
+    assert distance(CHAIN, file(text)) == 0
+    with pytest.raises(multibn.InputError, match=f"'D' is a {kind} node"):
+        compare(nx.DiGraph(CHAIN[:2]), file(text))
+    with pytest.warns(multibn.DataWarning, match=f"'D' is a {kind} node"):
+        assert distance(file(text), CHAIN[:2]) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'dag { "[D]" [label="a latent one"] A -> "[D]" [u] }',
+        "Graph Nodes:A;[D]\nGraph Edges:A --> [D]",
+    ],
+)
+def test_a_name_or_a_label_makes_no_node_unmeasured(text, file):
+    assert distance(file(text), [("A", "[D]")]) == 0
+    assert distance(file(text), []) == 1

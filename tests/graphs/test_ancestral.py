@@ -40,6 +40,7 @@ TRUTH = "from,to,mark\nA,B,o->\nB,C,<->\nD,C,o->\nC,E,-->\nF,G,o-o\n"
         "F -> G [arrowhead=odot] }",
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*in a dagitty pag")
 def test_marks_are_read_from_graph_files(text, tmp_path):
     (tmp_path / "graph.txt").write_text(text)
     for truth, wrong in [(TRUTH, 0), (TRUTH.replace("<->", "o->"), 1)]:

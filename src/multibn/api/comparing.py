@@ -153,11 +153,25 @@ def _aligned(
         [name for name in first if spelling.get(name, name) not in shared],
         [name for name in second if name not in shared],
     )
+    unmeasured = _unmeasured(sides, only) if kind == "variables" else ""
     if all(only) or (only[0] and sides[1].complete) or (only[1] and sides[0].complete):
         parts = [f"only {s.name} has {listed(o)}" for s, o in zip(sides, only, strict=True) if o]
         hint = "" if any(side.complete for side in sides) else _NAMING_HINT
+        hint = f"; {unmeasured}" if unmeasured else hint
         raise InputError(f"the {kind} do not match: {', and '.join(parts)}{hint}")
+    if unmeasured:
+        warn(f"{unmeasured}; the other side lacks it, so each of its edges counts as an error")
     return [*first, *only[1]], [*(spelling.get(name, name) for name in first), *only[1]]
+
+
+def _unmeasured(sides: Iterable[NamedGraphs], only: Iterable[list[str]]) -> str:
+    """Say which of the names that only one side has are latent or selection nodes there."""
+    return ", and ".join(
+        f"{name!r} is a {side.unmeasured[name]} node of {side.name}"
+        for side, names in zip(sides, only, strict=True)
+        for name in names
+        if name in side.unmeasured
+    )
 
 
 def _with_past(

@@ -31,6 +31,7 @@ class NamedGraphs:
         matrix: Whether they were read from an adjacency matrix.
         weighted: Whether their edges were chosen by weight.
         marks: If they are partial ancestral graphs, marks such as "o->" by context, from and to.
+        unmeasured: The nodes that a file declares to be "latent" or "selection" nodes.
     """
 
     name: str
@@ -42,6 +43,7 @@ class NamedGraphs:
     matrix: bool = False
     weighted: bool = False
     marks: Mapping[tuple[str, str, str], str] = field(default_factory=dict)
+    unmeasured: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         limits = [
@@ -77,7 +79,13 @@ def from_networkx(graph: Any, name: str, threshold: float | None = None) -> Name
     variables = [spell(node) for node in graph]
     marks = {(SHARED, spell(a), spell(b)): str(mark) for a, b, mark in graph.edges(data="mark")}
     return NamedGraphs(
-        name, variables, {SHARED: edges}, past=past, weighted=weighted, marks=_pag_marks(marks)
+        name,
+        variables,
+        {SHARED: edges},
+        past=past,
+        weighted=weighted,
+        marks=_pag_marks(marks),
+        unmeasured={spell(node): kind for node, kind in graph.nodes(data="unmeasured") if kind},
     )
 
 

@@ -1,9 +1,12 @@
 """Graphviz's DOT."""
 
+from typing import Any
+
 import networkx as nx
 
 from multibn.errors import InputError
 from multibn.graphs.files.marks import add_edge, with_labels
+from multibn.names import listed
 
 
 def parse_dot(text: str) -> nx.MultiDiGraph:
@@ -26,9 +29,22 @@ def parse_dot(text: str) -> nx.MultiDiGraph:
         tail = _end(edge.attr.get("arrowtail"), "<") if way in ("back", "both") else ""
         head = _end(edge.attr.get("arrowhead"), ">") if way in ("forward", "both") else ""
         # Arcs in both directions, which Rgraphviz draws as one line, are an undirected edge.
-        mark = "-" if (tail, head) == ("<", ">") and not is_pag else f"{tail}-{head}"
-        add_edge(graph, _name(edge[0]), mark, _name(edge[1]), lag=edge.attr.get("lag") or 0)
-    return with_labels(graph, {_name(node): node.attr.get("label") for node in parsed})
+        two_way = (tail, head) == ("<", ">") and not is_pag
+        mark, lag = "-" if two_way else f"{tail}-{head}", edge.attr.get("lag") or 0
+        add_edge(graph, _name(edge[0]), mark, _name(edge[1]), lag=lag, two_way=two_way)
+    graph = with_labels(graph, {_name(node): _label(node) for node in parsed})
+    if doubtful := [f"{a} <-> {b}" for a, b, two_way in graph.edges(data="two_way") if two_way]:
+        graph.graph["warning"] = (
+            f"an edge with two arrowheads is read as undirected: {listed(doubtful)}. Where it "
+            'stands for a hidden common cause, as in Tetrad, give it the attribute mark="<->"'
+        )
+    return graph
+
+
+def _label(node: Any) -> str:
+    """igraph writes a `name`, and pyAgrum a `label` that starts with the node's number."""
+    label = (node.attr.get("label") or "").removeprefix(f"({node}) ")
+    return _name(node.attr.get("name") or label)
 
 
 def _name(node: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import networkx as nx
 
-from multibn.errors import InputError
+from multibn.errors import InputError, warn
 from multibn.graphs.files.dagitty import parse_dagitty
 from multibn.graphs.files.dot import parse_dot
 from multibn.graphs.files.graphml import parse_graphml
@@ -18,6 +18,7 @@ _COMMENTS = r"(?:\s|(?://|#)[^\n]*|/\*.*?\*/)*+"
 _TITLE = r'\b\s*+(?:"[^"]*"|[\w.]+)?\s*\{'
 
 # For each notation: how its files begin, its parser, and whether it lists isolated variables.
+# A parser leaves any doubt about its reading in the graph's attribute `warning`.
 _NOTATIONS: dict[str, tuple[str, Callable[[str], nx.MultiDiGraph], bool]] = {
     "GraphML": (r"\s*(?=<).*?<(\w+:)?graphml\b", parse_graphml, True),
     "DOT": (rf"{_COMMENTS}(strict\s+)?(di)?graph{_TITLE}", parse_dot, False),
@@ -37,11 +38,14 @@ def open_graph(path: Path) -> tuple[nx.MultiDiGraph, bool] | None:
     for notation, (pattern, parse, complete) in _NOTATIONS.items():
         if re.match(pattern, opening, re.DOTALL | re.IGNORECASE):
             try:
-                return parse(path.read_text(encoding="utf-8-sig")), complete
+                graph = parse(path.read_text(encoding="utf-8-sig"))
             except UnicodeDecodeError:
                 raise InputError(f"{path} is not UTF-8: save it as UTF-8") from None
             except RecursionError:
                 raise InputError(f"{path} is nested too deeply") from None
             except InputError as error:
                 raise InputError(f"{path}, read as {notation}: {error}") from None
+            if "warning" in graph.graph:
+                warn(f"{path}: {graph.graph['warning']}")
+            return graph, complete
     return None

@@ -9,6 +9,7 @@ from multibn.graphs.files.marks import add_edge
 
 _SECTIONS = re.compile(r"Graph Nodes:(.*?)Graph Edges:(.*)", re.DOTALL | re.IGNORECASE)
 _EDGE = re.compile(r"(?:\d+\.\s+)?(.+?)\s+([<o-]-[>o-])\s+(.+)")
+_BRACKETS = {"()": "latent", "[]": "selection"}
 
 
 def parse_tetrad(text: str) -> nx.MultiDiGraph:
@@ -20,7 +21,12 @@ def parse_tetrad(text: str) -> nx.MultiDiGraph:
         raise InputError("it has no line 'Graph Edges:'")
     separator = next((mark for mark in ";," if mark in sections[1]), None)
     graph = nx.MultiDiGraph()
-    graph.add_nodes_from(filter(None, map(str.strip, sections[1].split(separator))))
+    for node in filter(None, map(str.strip, sections[1].split(separator))):
+        # Brackets that the edges repeat are part of the name, as causal-learn would print it.
+        if (kind := _BRACKETS.get(node[0] + node[-1])) and node not in sections[2]:
+            graph.add_node(node[1:-1], unmeasured=kind)
+        else:
+            graph.add_node(node)
     for line in filter(None, map(str.strip, sections[2].splitlines())):
         if not (edge := _EDGE.fullmatch(line)):
             if ":" in line and not line[0].isdigit():  # Attributes and triples follow the edges.
