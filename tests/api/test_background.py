@@ -5,6 +5,7 @@ from series_examples import read_for
 
 import multibn
 from multibn import InputError
+from multibn.api.background import read_knowledge
 from multibn.learners.methods import ROW_METHODS
 
 
@@ -84,3 +85,46 @@ def test_every_unknown_name_is_named(data, tmp_path):
 def test_contradictions_are_refused(data, options, message):
     with pytest.raises(InputError, match=message):
         multibn.learn(data, **options)
+
+
+def known(tmp_path, text, variables="ABCD"):
+    (path := tmp_path / "known.txt").write_text(text)
+    return read_knowledge(path, [*variables])
+
+
+def test_a_group_covers_every_pair_of_a_cause_and_an_effect(tmp_path):
+    found = known(tmp_path, "forbiddengroup\nA B\nB C\n\nD\nA\nrequiredgroup\nB\nA D\n")
+    assert found.forbid == [("A", "B"), ("A", "C"), ("B", "C"), ("D", "A")]
+    assert found.require == [("B", "A"), ("B", "D")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("forbiddengroup\nA B\nrequiredgroup\nC\nD", "line 2: .* needs a line of effects"),
+        ("requiredgroup\nA", "line 2: .* needs a line of effects"),
+        ("addtemporal\n0 A\ntierstructure other\n0 B", "line 3: tierstructure is not read"),
+    ],
+)
+def test_a_section_that_cannot_be_read_is_refused(text, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        known(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '/knowledge comma\naddtemporal\n0 heart rate\n1 B, "C,D"\nrequiredirect\nheart rate, B',
+        '/knowledge\naddtemporal\n0,"heart rate"\n1,B,"C,D"\nrequiredirect\nheart rate,B',
+        '/knowledge\naddtemporal\n0 "heart rate"\n1 B\tC,D\nrequiredirect\n"heart rate" B',
+    ],
+)
+def test_commas_or_spaces_part_the_names(text, tmp_path):
+    found = known(tmp_path, text, ["heart rate", "B", "C,D"])
+    assert found.tiers == [["heart rate"], ["B", "C,D"]]
+    assert found.require == [("heart rate", "B")]
+
+
+def test_the_next_tier_is_the_one_with_the_next_number(tmp_path):
+    found = known(tmp_path, "addtemporal\n3 C\n0- A\n2- B\n4 D")
+    assert found.forbid == [("A", "B"), ("A", "C"), ("A", "D"), ("B", "D")]

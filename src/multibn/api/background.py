@@ -1,10 +1,10 @@
 """Reading background knowledge: the options `tiers` and `knowledge`."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from itertools import permutations, product
+from itertools import chain, permutations, product
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,11 @@ from multibn.learners.options import Arc
 from multibn.names import listed, match_name
 from multibn.tables.spelling import is_number
 
-_SECTIONS = ("addtemporal", "forbiddirect", "requiredirect")
+_SECTIONS = ("addtemporal", "forbiddirect", "requiredirect", "forbiddengroup", "requiredgroup")
 _HEADING = re.compile(rf"^\W*({'|'.join(_SECTIONS)})\s*$".encode(), re.I | re.M)
 _KINDS = ("require", "required", "forbid", "forbidden")
-_TIER = re.compile(r"(\d+)([*-]*)")
+_TIER = re.compile(r"(\d+)([*-]*)(?:[\s,]+(.*))?")
+_COMMA_HEADER = re.compile(r"^/knowledge.*comma", re.I | re.M)
 
 
 @dataclass
@@ -47,6 +48,13 @@ class _Names:
         candidates = self._variables if "*" in word else ()
         matches = [name for name in candidates if fnmatchcase(name.casefold(), pattern)]
         return matches or [self.one(word)]
+
+    def split(self, line: str, commas: bool) -> list[list[str]]:
+        """The matches of each name on a line. A comma outside any name also sets `commas`."""
+        words = re.findall(r'"[^"]*"|\S+', line)
+        if commas or any("," in word and word.strip('"') not in self._variables for word in words):
+            words = re.findall(r'"[^"]*"|[^,\s][^,]*', line)
+        return [self.all(word.strip().strip('"')) for word in words]
 
     def check(self, source: str) -> None:
         if len(self._unknown) > 1:
@@ -127,33 +135,46 @@ def _from_table(source: Any, names: _Names) -> Background:
 
 
 def _from_tetrad(text: str, source: str, names: _Names) -> Background:
-    """After a tier's number, * forbids arcs within it, and - arcs that skip the next tier."""
-    found, section = Background(), ""
+    """After a tier's number, * forbids arcs within it, and - arcs past the next number's tier."""
+    found, commas = Background(), bool(_COMMA_HEADER.search(text))
     tiers: dict[int, list[str]] = {}
     marks: dict[int, str] = {}
-    for number, line in enumerate(text.splitlines(), 1):
-        words, place = line.split(), f"{source}, line {number}"
-        if not words or words[0].startswith(("/", "#")):
-            continue
-        if len(words) == 1 and words[0].casefold() in _SECTIONS:
-            section = words[0].casefold()
-        elif section == "addtemporal" and (tier := _TIER.fullmatch(words[0])):
-            members = [name for word in words[1:] for name in names.all(word)]
-            tiers.setdefault(int(tier[1]), []).extend(members)
+    lines = _tetrad_lines(text, source)
+    for section, line, place in lines:
+        arcs = found.require if section.startswith("require") else found.forbid
+        if section == "addtemporal" and (tier := _TIER.fullmatch(line)):
+            tiers.setdefault(int(tier[1]), []).extend(chain(*names.split(tier[3] or "", commas)))
             marks[int(tier[1])] = marks.get(int(tier[1]), "") + tier[2]
-        elif section.endswith("direct") and len(words) == 2:
-            tails, heads = map(names.all, words)
-            arcs = [(a, b) for a, b in product(tails, heads) if a != b or "*" not in line]
-            (found.require if section == "requiredirect" else found.forbid).extend(arcs)
+        elif section.endswith("direct") and len(ends := names.split(line, commas)) == 2:
+            arcs += [(a, b) for a, b in product(*ends) if a != b or "*" not in line]
+        elif section.endswith("group"):
+            next_section, effects, _ = next(lines, ("", "", ""))
+            if next_section != section:
+                raise InputError(f"{place}: a group's line of causes needs a line of effects")
+            tails, heads = (chain(*names.split(part, commas)) for part in (line, effects))
+            arcs += [(a, b) for a, b in product(tails, heads) if a != b]
         else:
-            raise InputError(f"{place}: {line.strip()!r} is no tier, arc or heading of Tetrad's")
+            raise InputError(f"{place}: {line!r} is no tier, arc or heading of Tetrad's")
     names.check(source)
     found.tiers = _distinct([tiers[number] for number in sorted(tiers)])
-    for position, (number, members) in enumerate(zip(sorted(tiers), found.tiers, strict=True)):
+    tiers = dict(zip(sorted(tiers), found.tiers, strict=True))
+    for number, members in tiers.items():
         if "*" in marks[number]:
             found.forbid += permutations(members, 2)
         if "-" in marks[number]:
-            found.forbid += [
-                arc for later in found.tiers[position + 2 :] for arc in product(members, later)
-            ]
+            beyond = (tiers[later] for later in tiers if later > number + 1)
+            found.forbid += [arc for heads in beyond for arc in product(members, heads)]
     return found
+
+
+def _tetrad_lines(text: str, source: str) -> Iterator[tuple[str, str, str]]:
+    """The section, text and place of each line that is not blank, a comment or a heading."""
+    section = ""
+    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+        place = f"{source}, line {number}"
+        if line.casefold() in _SECTIONS:
+            section = line.casefold()
+        elif line.casefold().startswith("tierstructure"):
+            raise InputError(f"{place}: tierstructure is not read; list its bans as forbiddengroup")
+        elif line and not line.startswith(("/", "#")):
+            yield section, line, place
