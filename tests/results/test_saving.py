@@ -2,6 +2,8 @@ import errno
 import json
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
@@ -12,6 +14,8 @@ from matplotlib.text import Text
 
 import multibn
 from multibn.api import saving
+from multibn.results.stored import scratch
+from multibn.results.stored.folder import check_replaceable, replacing
 
 
 def contents(folder):
@@ -126,7 +130,10 @@ def test_an_interruption_while_files_are_moved_is_undone(step, saved, knockouts,
     assert contents(saved) == before
 
 
-def test_a_save_clears_up_after_a_killed_one_and_spares_a_running_one(saved, by_knockout):
+def test_a_save_clears_up_after_a_killed_one_and_spares_a_running_one(
+    saved, by_knockout, monkeypatch
+):
+    monkeypatch.setattr(scratch, "_WAIT_SECONDS", 0.1)
     before = contents(saved)
     program = (
         "import pathlib, sys\n"
@@ -138,13 +145,35 @@ def test_a_save_clears_up_after_a_killed_one_and_spares_a_running_one(saved, by_
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", program, saved], **pipes) as other:
         place = Path(other.stdout.readline().strip())
-        by_knockout.save(saved)
+        with pytest.raises(multibn.InputError, match="another save is using"):
+            by_knockout.save(saved)
         assert place.name == "new" and place.is_dir()
         other.kill()
         other.wait()
     assert place.is_dir()
     by_knockout.save(saved)
     assert contents(saved) == before
+
+
+def test_saves_into_one_folder_take_turns(tmp_path):
+    def save(number):
+        files = ["edges.csv", f"networks/{number}.dot"]
+        check_replaceable(tmp_path)
+        with replacing(tmp_path) as place:
+            for name in files:
+                (place / name).write_text(str(number))
+            (place / "result.json").write_text(json.dumps({"format_version": 1, "files": files}))
+            time.sleep(0.02)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(save, range(8)))
+    last = (tmp_path / "edges.csv").read_text()
+    assert set(contents(tmp_path)) == {
+        "edges.csv",
+        "result.json",
+        "networks",
+        f"networks/{last}.dot",
+    }
 
 
 def test_a_damaged_or_newer_file_gets_one_clear_line(saved):

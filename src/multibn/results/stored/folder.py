@@ -6,13 +6,13 @@ import shutil
 import sys
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from multibn.errors import InputError
 from multibn.names import stand_ins
 from multibn.results.stored.document import FILE_NAME, read_document
-from multibn.results.stored.scratch import scratch_folder
+from multibn.results.stored.scratch import locked, scratch_folder
 
 NETWORKS = "networks"
 
@@ -34,9 +34,9 @@ _DEVICES = r"con|prn|aux|nul|com\d|lpt\d"  # Windows has no files of these names
 def replacing(folder: Path) -> Iterator[Path]:
     """Give an empty directory to write a result in, and if that succeeds move it into `folder`."""
     try:
-        earlier = _earlier_files(folder)
-        (folder / NETWORKS).mkdir(parents=True, exist_ok=True)
-        with scratch_folder(folder) as scratch:
+        folder.mkdir(parents=True, exist_ok=True)
+        with locked(folder), scratch_folder(folder) as scratch:
+            earlier = _earlier_files(folder)
             new, old = scratch / "new", scratch / "old"
             for place in (new, old):
                 (place / NETWORKS).mkdir(parents=True)
@@ -44,14 +44,13 @@ def replacing(folder: Path) -> Iterator[Path]:
             _swap(folder, earlier, new, old)
     except OSError as error:
         raise InputError(f"cannot save in {folder}: {error.strerror or error}") from error
-    finally:
-        with suppress(OSError):
-            (folder / NETWORKS).rmdir()  # Only a failed first save leaves it empty.
 
 
 def check_replaceable(folder: Path) -> None:
     """Raise an InputError before learning starts if saving would overwrite a user's file."""
-    _refuse_to_overwrite(folder, _earlier_files(folder), ["edges.csv", "report.html"])
+    if folder.is_dir():
+        with locked(folder):
+            _refuse_to_overwrite(folder, _earlier_files(folder), ["edges.csv", "report.html"])
 
 
 def is_users_file(folder: Path, name: str) -> bool:
@@ -105,6 +104,9 @@ def _swap(folder: Path, earlier: Collection[str], new: Path, old: Path) -> None:
     files = written_files(new)
     _refuse_to_overwrite(folder, earlier, files)
     with ExitStack() as undo:
+        if not (folder / NETWORKS).is_dir():
+            (folder / NETWORKS).mkdir()
+            undo.callback((folder / NETWORKS).rmdir)
         for name in earlier:
             (folder / name).replace(old / name)
             undo.callback((old / name).replace, folder / name)

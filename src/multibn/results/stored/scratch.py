@@ -1,43 +1,46 @@
-"""The hidden folders in which saves are prepared.
-
-A save holds a lock beside its folder for as long as the folder exists. The system frees the locks
-of a process that is killed, so a folder whose lock is free can be removed.
-"""
+"""The lock that lets one save at a time use a folder, and the hidden folder in which it works."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from uuid import uuid4
+from tempfile import TemporaryDirectory
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
-_PREFIX, _LOCK = ".saving-", ".lock"
-_CANNOT_LOCK = (OSError, NotImplementedError)  # The lock is held, or locks are not supported.
+from multibn.errors import InputError
+
+_PREFIX, _LOCK = ".saving-", ".saving.lock"
+_WAIT_SECONDS = 600
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait for any other save to leave `folder`, and remove what killed saves left there.
+
+    The system frees the lock of a process that is killed.
+    """
+    with ExitStack() as release:
+        try:
+            release.enter_context(FileLock(folder / _LOCK, timeout=_WAIT_SECONDS))
+        except Timeout:
+            raise InputError(f"another save is using {folder}: choose another --out") from None
+        except (OSError, NotImplementedError):
+            pass  # A file system without locks can still hold a result.
+        else:
+            release.callback(_remove_lock, folder)
+            for abandoned in folder.glob(f"{_PREFIX}*"):
+                shutil.rmtree(abandoned, ignore_errors=True)
+        yield
 
 
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
-    """Give an empty folder in `parent`, after removing those that killed saves left there."""
-    for name in {path.name.removesuffix(_LOCK) for path in parent.glob(f"{_PREFIX}*")}:
-        with suppress(*_CANNOT_LOCK):
-            with _lock(parent / name):
-                shutil.rmtree(parent / name, ignore_errors=True)
-            _remove_lock(parent / name)
-    scratch = parent / f"{_PREFIX}{uuid4().hex[:8]}"
-    with ExitStack() as cleanup:
-        cleanup.callback(_remove_lock, scratch)
-        with suppress(*_CANNOT_LOCK):
-            cleanup.enter_context(_lock(scratch))
-        scratch.mkdir(mode=0o700)
-        cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
-        yield scratch
+    with TemporaryDirectory(prefix=_PREFIX, dir=parent, ignore_cleanup_errors=True) as scratch:
+        yield Path(scratch)
 
 
-def _lock(scratch: Path) -> FileLock:
-    return FileLock(f"{scratch}{_LOCK}", timeout=0)
-
-
-def _remove_lock(scratch: Path) -> None:
+def _remove_lock(folder: Path) -> None:
+    """The holder may do this, since filelock tries again if it has locked a removed file."""
     with suppress(OSError):
-        Path(f"{scratch}{_LOCK}").unlink()
+        (folder / _LOCK).unlink()
