@@ -205,7 +205,7 @@ sachs_raw:
 
 # `snakemake real`: simulated fMRI of 50 subjects, against the arcs that were simulated.
 netsim:
-  simulations: [sim01, sim02, sim04, sim21, sim26] # [] skips the study
+  simulations: [sim01, sim02, sim04, sim08, sim21, sim26] # [] skips the study
   subjects: 10 # in each of the disjoint groups that are pooled
   other_subjects: [1, 5, 25, 50] # the same with each of these
   # Each with the library's defaults, and then directed by skew. Missing rivals are skipped.
