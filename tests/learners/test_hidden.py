@@ -102,6 +102,12 @@ def test_experiments_tell_a_cause_from_a_hidden_one(method):
     assert result.responses()["predicted"].isna().all()
 
 
+def test_a_randomised_state_causes_only_what_depends_on_it_in_that_experiment():
+    parts = [(confounded(4_000, 1, name)[[*"ABE"]] > 0).assign(do=name) for name in ("", "B")]
+    result = multibn.learn(multibn.read(pd.concat(parts), targets="do"), "basic", hidden=True)
+    assert "A o-> B" in marks(result) and not result.edges()["directed"].any()
+
+
 @pytest.mark.parametrize("method", ["order-search", "basic"])
 def test_tiers_and_constraints_set_marks_but_identify_no_effect(method):
     data = multibn.read(confounded()[["C", "E"]])

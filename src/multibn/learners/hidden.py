@@ -24,7 +24,7 @@ from multibn.learners.learned import Learned
 from multibn.learners.options import Options
 from multibn.learners.separations import Separations
 from multibn.stats.independence import new_test
-from multibn.stats.pools import Pools, s_merging_pools
+from multibn.stats.pools import Pools, basic_pools, s_merging_pools
 from multibn.watch import Watch
 
 MOST_PARENTS = 12
@@ -134,9 +134,10 @@ class Fci:
         data, edges, p_values = self.data, [], []
         for target in np.flatnonzero(self.targets.any(axis=0)).tolist():
             name = data.variables[target]
-            pools = [[k] for k, label in enumerate(data.contexts) if name in data.targets[label]]
-            if pools := [pool for pool in pools if data.sizes[pool].any()]:
-                separations = self._separations(data, pools)
+            is_set = np.array([name in data.targets[context] for context in data.contexts])
+            if data.sizes[is_set].any():
+                rows = data.where(is_set[data.row_contexts])
+                separations = self._separations(rows, basic_pools(rows))
                 for other in np.flatnonzero(self.skeleton[target]).tolist():
                     edges.append((target, other))
                     p_values.append(separations.p_value(target, other, ()))
