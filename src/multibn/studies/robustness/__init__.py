@@ -1,0 +1,1 @@
+"""Simulated worlds that break the default model, and how each method fares in them."""
