@@ -14,10 +14,11 @@ from multibn.diagnostics.diagnostic import Stage
 from multibn.diagnostics.runs import Run
 from multibn.diagnostics.table import diagnose
 from multibn.errors import InputError, warn
-from multibn.learners.methods import default_method, resolve, run
+from multibn.learners.methods import AUTO, default_method, resolve, run
 from multibn.learners.options import KEYWORDS, UNRESERVED, Arc, Options
 from multibn.names import match_name
 from multibn.results.record import Record, Training
+from multibn.watch import Watch
 
 _MARK = re.compile("(?=(->|--))")
 
@@ -33,11 +34,12 @@ def learn(
 
     Args:
         data: What `multibn.read` returned.
-        method: "order-search", "screen", "s-merging", "basic", "naive-merging", "smooth",
-            "posterior", "multitask", "independent" or "global". By default "smooth" for contexts
-            without targets or treatments, and otherwise "order-search". Your own learner is a
-            function `f(data, *, seed, **options)` that returns a DataFrame like `Result.edges()`,
-            or its name as "file.py:function" or "package.module:function".
+        method: "auto" picks a method and options for the data, and `Result.reasons` says why.
+            The methods are "order-search", "screen", "s-merging", "basic", "naive-merging",
+            "smooth", "posterior", "multitask", "independent" and "global". The default is "smooth"
+            for contexts without targets or treatments, and otherwise "order-search". Your own
+            learner is a function `f(data, *, seed, **options)` that returns a DataFrame like
+            `Result.edges()`, or its name as "file.py:function" or "package.module:function".
         progress: Show progress bars on standard error.
         options: The learning options of `multibn learn`, with underscores, such as `seed`,
             `bootstrap` or `max_parents`. `require` and `forbid` take (from, to) pairs or "A->B",
@@ -48,9 +50,21 @@ def learn(
         raise InputError(f"learn takes a Dataset, not {type(data).__name__}: use multibn.read")
     method = default_method(data, options) if method is None else method
     resolved = resolve(method)
-    settings = parse_settings(data, options, ours=resolved.is_built_in)
+    settings = parse_settings(data, options, ours=resolved.is_built_in or resolved is AUTO)
     with closing(ProgressBars()) if progress else nullcontext() as report:
-        learned = run(data, method, settings, report)
+        if resolved is AUTO:
+            from multibn.selection.choosing import Choice
+
+            choice = Choice(data, settings, options, Watch(report))
+            data, settings, resolved = (
+                choice.data,
+                choice.setup.options,
+                resolve(choice.setup.method),
+            )
+            learned = run(data, resolved.name, settings, report)
+            learned.diagnostics["auto"] = choice.account()
+        else:
+            learned = run(data, method, settings, report)
     warnings = [*diagnose(Stage.LEARNED, Run(data, resolved, settings, learned)), *learned.warnings]
     for text in warnings:
         warn(text)

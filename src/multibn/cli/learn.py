@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+import shlex
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,15 +13,25 @@ import click
 import multibn
 from multibn.cli import flags
 from multibn.cli.console import check_writable, printable
+from multibn.errors import DataWarning, warn
 
 if TYPE_CHECKING:
     from multibn import Dataset
+    from multibn.results.record import Record
 
 _MOST_SHOWN = 64
 
 
+class _Command(flags.Command):
+    """Keeps the arguments as they were typed, for the command that repeats a choice of auto."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["typed"] = shlex.join(args)
+        return super().parse_args(ctx, args)
+
+
 @click.command(
-    cls=flags.Command,
+    cls=_Command,
     params=[*flags.READING, *flags.LEARNING],
     short_help="Learn networks from tables, and write a report.",
 )
@@ -27,7 +40,8 @@ _MOST_SHOWN = 64
 @click.option(
     "--method",
     metavar="NAME",
-    help="order-search, screen, s-merging, basic, naive-merging, smooth, posterior, multitask, "
+    help="auto picks a method and options for your data, and says why. The methods are "
+    "order-search, screen, s-merging, basic, naive-merging, smooth, posterior, multitask, "
     "independent, global, or your own as file.py:function or package.module:function.  "
     "[default: smooth for contexts without targets or treatments, otherwise order-search]",
 )
@@ -42,15 +56,16 @@ def learn(tables: tuple[str, ...], out: Path, method: str | None, **values: Any)
       multibn learn scans.csv --context speech --context music --bins 3 --out out
     """
     from multibn.cli.compiling import notice_of_compiling
-    from multibn.learners.methods import default_method, resolve
+    from multibn.learners.methods import AUTO, default_method, resolve
     from multibn.results.stored.folder import check_replaceable
 
     check_writable(out, folder=True)
     check_replaceable(out)
     keywords = flags.learning_keywords(values)
-    if method is not None:
-        resolve(method)
-    data = multibn.read(tables, **flags.reading_keywords(values))
+    is_auto = method is not None and resolve(method) is AUTO
+    # Auto follows the advice of some warnings, so those that are left come after it.
+    with warnings.catch_warnings(action="ignore" if is_auto else "always", category=DataWarning):
+        data = multibn.read(tables, **flags.reading_keywords(values))
     for line in _describe(data):
         click.echo(printable(line))
     chosen = (
@@ -60,9 +75,21 @@ def learn(tables: tuple[str, ...], out: Path, method: str | None, **values: Any)
     click.echo(f"Method: {chosen}")
     with notice_of_compiling():
         result = multibn.learn(data, method, progress=True, **keywords)
+    if is_auto:
+        _explain(result._record)
     result.save(out)
     click.echo(f"Wrote {len(result.edges()):,} edges to {out / 'edges.csv'}")
     click.echo(f"See {out / 'report.html'}")
+
+
+def _explain(record: Record) -> None:
+    for text in record.warnings:
+        warn(text)
+    account, typed = record.learned.diagnostics["auto"], click.get_current_context().meta["typed"]
+    for reason in account["reasons"]:
+        click.echo(f"  {reason}")
+    repeated = re.sub(r"(?<!\S)--method[ =]\S+", lambda _: account["flags"], typed)
+    click.echo(printable(f"To repeat it: multibn learn {repeated}"))
 
 
 def _describe(data: Dataset) -> list[str]:

@@ -141,6 +141,17 @@ EMPTY = Method("empty", _no_edges, ())
 """The baseline that learns nothing: no edges, and separate parameters for each context."""
 
 
+def _not_alone(data: Dataset, options: Options, watch: Watch) -> Learned:
+    raise InputError(
+        "auto may recode the rows, so only learn takes it: here, give the method and options that "
+        "it picked"
+    )
+
+
+AUTO = Method("auto", _not_alone, KEYWORDS)
+"""It stands for the method that `selection` will pick."""
+
+
 def default_method(data: Dataset, options: Mapping[str, Any]) -> str:
     wants_one_graph = options.get("find_targets") or options.get("hidden")
     related = len(data.contexts) > 1 and not data.has_targets and not wants_one_graph
@@ -156,7 +167,7 @@ def resolve(method: str | Callable[..., Any]) -> Method:
     elif str(method).strip().casefold() == EMPTY.name:
         return EMPTY
     else:
-        return METHODS[match_name(method, METHODS, "method")]
+        return METHODS.get(match_name(method, [*METHODS, AUTO.name], "method"), AUTO)
 
     def learn(data: Dataset, options: Options, watch: Watch) -> Learned:
         return plugins.call_function(function, name, data, options)

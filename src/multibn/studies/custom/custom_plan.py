@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from multibn.errors import InputError
-from multibn.learners.methods import METHODS, resolve
+from multibn.learners.methods import AUTO, METHODS, resolve
 from multibn.networks.loading import is_file_name, is_network
 
 
@@ -37,7 +37,7 @@ class Entry:
 
     def options(self, folder: str) -> dict[str, Any]:
         """The learning options, to which a plug-in adds `learner_options`."""
-        extra = {} if folder in METHODS else self.settings.get("learner_options", {})
+        extra = {} if folder in (*METHODS, AUTO.name) else self.settings.get("learner_options", {})
         return self.settings.get("learn", {}) | extra
 
 
