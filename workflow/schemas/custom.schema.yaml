@@ -15,7 +15,7 @@ items:
           [context, targets, soft_targets, design, control, unmeasured, metagraph, ordered,
            variables, ignore, where, bins, cuts, missing, encoding, sheet, skip_rows,
            continuous, discrete, transform, incomplete, target_positions, states, counts, header,
-           transpose, rename, series, time, lags, scale_within, units]
+           transpose, rename, series, time, lags, scale_within, units, ordinal]
     methods: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
     learn:
       type: object

@@ -44,8 +44,9 @@ def _worst_tests(check: Diagnostic, tests: Tests) -> Iterator[tuple[int, float, 
     if tests.failed is not None:
         failed = tests.failed
     against = np.broadcast_to(tests.against, failed.shape)
-    template = check.otherwise if tests.tried else check.advice
+    tried = np.broadcast_to(tests.tried, tests.variables.shape)
     for variable in np.flatnonzero(tests.variables).tolist():
         worst = variable, np.lexsort((abs(tests.z[variable]), failed[variable]))[-1]
+        template = check.otherwise if tried[variable] else check.advice
         advice = Message.from_template(template, against=against[worst]) if failed[worst] else ""
         yield variable, tests.sizes[worst], advice

@@ -14,7 +14,6 @@ from multibn.answers.support import NO_OVERLAP, RARE
 from multibn.arrays import Floats, Ints
 from multibn.data.cells import gaps_in
 from multibn.data.dataset import Dataset
-from multibn.data.transforms import TRANSFORMS
 from multibn.errors import InputError, warn
 from multibn.graphs.dag import reaches
 from multibn.graphs.graph import Edge
@@ -84,7 +83,7 @@ def contrast_table(
             3,
         )
         # For those rows, the effect could be anything that the outcome's range allows.
-        values = TRANSFORMS[schema.transform].backward(data.values[target].astype(float))
+        values = schema.transform_of(names[1]).backward(data.values[target].astype(float))
         span = 1 if names[1] in schema.states else np.nanmax(values) - np.nanmin(values)
         low, high = (
             (1 - first.unsupported) * limit + first.unsupported * end
@@ -164,7 +163,7 @@ def _answer(record: Record, question: _Question, adjustment: Adjustment) -> _Ans
         _standardised(responses), coded[:-2], width, covariates, np.isin(owners, forced)
     )
     designs = [terms.design(part) for part in (coded[:-2], coded[[-2]], coded[[-1]])]
-    link = LOGIT if states else Link.undoing(TRANSFORMS[data.schema.transform])
+    link = LOGIT if states else Link.undoing(data.schema.transform_of(data.variables[outcome]))
     intervals = []
     for response in responses.T:
         start, seen = (2 * response - 1, response) if states else (response, link.mean(response))

@@ -9,7 +9,6 @@ import numpy as np
 from multibn.data.binning import cut
 from multibn.data.dataset import Dataset
 from multibn.data.schema import Schema
-from multibn.data.transforms import TRANSFORMS
 from multibn.errors import InputError, warn
 from multibn.names import match_name
 from multibn.networks.network import Network
@@ -87,10 +86,10 @@ def _state(schema: Schema, name: str, text: str) -> float:
 
 
 def _number(schema: Schema, name: str, text: str, flag: str) -> float:
-    bound = TRANSFORMS[schema.transform].above
+    bound = schema.transform_of(name).above
     if not is_number(text) or not bound < float(text) < math.inf:
         above = (
-            f" above {bound:g}, as the {schema.transform} transform needs"
+            f" above {bound:g}, as the {schema.transforms[name]} transform needs"
             if bound > -math.inf
             else ""
         )

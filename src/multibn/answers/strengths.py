@@ -50,5 +50,5 @@ def _from_slopes(record: Record, position: int, edge: Edge) -> float:
 
 
 def edge_strength(schema: Schema, design: EdgeDesign, ends: tuple[str, str]) -> float:
-    measured = not any(name in schema.states for name in ends)
+    measured = all(name in schema.ordinal or name not in schema.states for name in ends)
     return design.strength(measured=measured, ordered=all(map(schema.is_ordered, ends)))

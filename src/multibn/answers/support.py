@@ -4,7 +4,6 @@ import numpy as np
 
 from multibn.answers.interventions import Held, holding
 from multibn.arrays import Bools, Cells, Floats
-from multibn.data.transforms import TRANSFORMS
 from multibn.errors import warn
 from multibn.names import listed
 from multibn.networks.network import Network
@@ -50,7 +49,7 @@ def _leeway(network: Network, variable: int, values: Cells, is_guess: Bools) -> 
     columns = (
         np.equal.outer(range(states), values) * 1.0
         if states
-        else TRANSFORMS[network.transform].backward(values)[None]
+        else network.transform_of(variable).backward(values)[None]
     )
     low, high = (0, 1) if states else (columns.min(), columns.max())
     return np.array([(columns - low) @ is_guess, (high - columns) @ is_guess]) / len(values)

@@ -8,7 +8,6 @@ from scipy.special import ndtri
 
 from multibn.api.scoring import ScoredRows
 from multibn.arrays import Cells, Floats, Ints
-from multibn.data.transforms import TRANSFORMS
 from multibn.networks.average import Average
 from multibn.networks.forecasting import histories
 from multibn.networks.predictive import Predictive
@@ -25,7 +24,7 @@ class Prediction:
     def __init__(self, rows: ScoredRows, name: str, context: str | None) -> None:
         self._rows, self._name, self._context = rows, name, context
         self._schema = rows.record.schema
-        self._to_units = TRANSFORMS[self._schema.transform].backward
+        self._to_units = self._schema.transform_of(name).backward
         # The model describes rows at the average covariates and the typical depth.
         is_measured = name not in self._schema.states
         self._shifts = np.zeros(rows.coded.values.shape[1]) + (

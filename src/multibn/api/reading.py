@@ -39,7 +39,7 @@ def read(
     discrete: Names = None,
     states: Assignments = None,
     counts: str | None = None,
-    transform: str | None = None,
+    transform: Assignments = None,
     incomplete: str | None = None,
     series: Names = None,
     time: str | None = None,
@@ -59,6 +59,7 @@ def read(
     covariates: Names = None,
     top: int | None = None,
     units: Names = None,
+    ordinal: Assignments = None,
 ) -> Dataset:
     """Read tables of observations, a row each, into variables and contexts.
 
@@ -83,7 +84,7 @@ def read(
         metagraph: Which contexts are related, in place of the default: a table with the columns
             from, to and weight, a list of such tuples, or a networkx graph.
         ordered: Context columns in which only adjacent levels are related: "dose" for numbers, or
-            {"dose": ["low", "mid", "high"]}.
+            {"dose": ["low", "mid", "high"]}. For a variable's states, see `ordinal`.
         variables: The columns to model. By default, all that have no other role.
         ignore: Columns to leave out.
         where: The rows to keep, as in {"run": 1, "subject": [2, 3]}.
@@ -93,6 +94,7 @@ def read(
         states: States that variables have besides those in the rows, as in {"grade": [1, 2, 3]}.
         counts: The column that says how many observations each row stands for.
         transform: The scale of the continuous variables: "none", "log", "log1p", "asinh" or "rank".
+            "CRP=log" or {"CRP": "log"} is for one column, and ["log", "age=none"] has both forms.
         incomplete: "use" or "drop" the rows that have missing values. "auto" drops them from a
             discrete table that keeps half of its rows, and otherwise uses them.
         series: Columns that tell one time series from another, as tables do too.
@@ -115,6 +117,9 @@ def read(
         top: Keep the measured targets, and this many other variables that vary most.
         units: Columns that name the replicate in which rows are nested, such as a donor or guide,
             or "file". Every test then counts units. One that is in several contexts is paired.
+        ordinal: Variables whose states are in order, such as a survey's answers, or "all" for each
+            one that has states. Numbers, ordered categoricals and common scales in words keep their
+            order, and {"pain": ["dull", "sharp"]} gives one. For contexts, see `ordered`.
 
     >>> import pandas as pd
     >>> cells = pd.DataFrame({"ko": ["", "", "A", "A"], "A": [0, 1, 0, 0], "B": [0, 1, 1, 0]})

@@ -312,7 +312,8 @@ class Result:
     def _note_scale(self, variables: list[str]) -> None:
         schema = self._record.schema
         if schema.series.scale_within and not schema.states.keys() >= set(variables):
-            undone = f", with the {schema.transform} undone" if schema.transform in _UNDONE else ""
+            scales = [scale for scale in _UNDONE if scale in map(schema.transforms.get, variables)]
+            undone = f", with the {' or '.join(scales)} undone" if scales else ""
             consequence = (
                 ", answers and held values are in standard deviations from the mean within "
                 f"{listed(schema.series.scale_within)}{undone}"

@@ -95,7 +95,7 @@ def _write_drawings(sheet: Sheet, paths: dict[str, Path]) -> list[str]:
 
 
 def _write_bif(record: Record, names: BifNames, paths: dict[str, Path]) -> list[str]:
-    if not record.schema.is_discrete:  # BIF holds only tables.
+    if not record.schema.cardinalities.all():  # BIF holds only tables.
         return []
     skipped = {}
     for name, path in paths.items():

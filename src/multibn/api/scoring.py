@@ -15,7 +15,6 @@ from multibn.data.cells import frame_of
 from multibn.data.dataset import Dataset, gaps_in
 from multibn.data.reading.inputs import Tables
 from multibn.data.schema import SHARED, Schema, Series
-from multibn.data.transforms import TRANSFORMS
 from multibn.errors import warn
 from multibn.networks.average import Average
 from multibn.networks.mean_response import refuse_rows
@@ -123,12 +122,13 @@ class ScoredRows:
     def _log_jacobian(self) -> Floats:
         """What turns a density of values at the typical depth and covariates into the rows' own."""
         rows, schema = self.coded, self.record.schema
-        total, log_slope = np.zeros(rows.values.shape[1]), TRANSFORMS[schema.transform].log_slope
+        total = np.zeros(rows.values.shape[1])
         log_factors = np.log(rows.per_row.get("size_factors", 1))
         for name in schema.present if schema.depth or schema.covariates else ():
             if name not in schema.states:
                 values = rows.values[schema.positions[name]]
                 seen, values = ~np.isnan(values), np.nan_to_num(values)
+                log_slope = schema.transform_of(name).log_slope
                 change = log_slope(values + self.adjustment(name)) - log_slope(values)
                 total += seen * (change - log_factors)
         return total

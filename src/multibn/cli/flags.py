@@ -56,7 +56,11 @@ READING = [
         "--unmeasured", "NAME", "A treatment with unknown targets: a label, a column, or all."
     ),
     _reading("--metagraph", "FILE", "Related contexts, in the columns from, to and weight."),
-    _repeated("--ordered", "COLUMN[=A,B,C]", "Relate only adjacent levels of a context column."),
+    _repeated(
+        "--ordered",
+        "COLUMN[=A,B,C]",
+        "Relate only adjacent levels of a context column. For a variable, see --ordinal.",
+    ),
     _repeated("--variables", "COLUMN", "Model only these columns."),
     _repeated("--ignore", "COLUMN", "Leave a column out."),
     _repeated("--where", "COLUMN=VALUE", "Keep only such rows."),
@@ -64,13 +68,22 @@ READING = [
         "--continuous", "COLUMN", "A variable that is a measurement, however few its values."
     ),
     _repeated("--discrete", "COLUMN", "A variable whose numbers are states."),
+    _repeated(
+        "--ordinal",
+        "COLUMN[=A,B,C]|all",
+        "A variable whose states are in order, such as a rating. For a context, see --ordered.",
+    ),
     _repeated("--states", "COLUMN=A,B", "States of a variable, whether or not the rows have them."),
     _reading("--counts", "COLUMN", "How many observations each row stands for."),
     _reading("--depth", "COLUMN|sum", "The variables are counts, and this is each row's total."),
     _repeated("--covariates", "COLUMN", "Adjust every variable for this column."),
     _repeated("--units", "COLUMN", "The replicate in which rows are nested, such as a donor."),
     _reading("--top", "N", "Keep the targets, and the N other variables that vary most.", type=int),
-    _reading("--transform", "none|log|log1p|asinh|rank", "The scale of the measurements."),
+    _repeated(
+        "--transform",
+        "[COLUMN=]NAME",
+        "The scale of one measurement, or of the rest: none, log, log1p, asinh or rank.",
+    ),
     _reading("--incomplete", "auto|use|drop", "What to do with rows that have missing values."),
     _repeated("--series", "COLUMN", "A column that tells one time series from another."),
     _reading("--time", "COLUMN", "The numbers or dates that order a series.  [default: the rows]"),

@@ -37,8 +37,8 @@ class Dataset:
 
     Attributes:
         variables: The names, sorted. This order settles every tie in the learners.
-        kinds: For each variable, "continuous" or "discrete".
-        states: Each discrete variable's states, over all contexts.
+        kinds: For each variable, "continuous", "discrete" or "ordinal".
+        states: Each discrete or ordinal variable's states, over all contexts.
         contexts: The names of the contexts, those without rows included.
         targets: For each context, the setting of each variable under a hard intervention.
             A setting without a name is "".
@@ -239,7 +239,8 @@ class Dataset:
             return self
         names = self.schema.present
         states = {name: self.states[name] for name in names if name in self.states}
-        schema = replace(self.schema, variables=names, states=states, past={})
+        ordinal = [name for name in self.schema.ordinal if name in states]
+        schema = replace(self.schema, variables=names, states=states, ordinal=ordinal, past={})
         return replace(self, schema=schema, values=self.values[self.schema.lags == 0])
 
     @cached_property

@@ -10,7 +10,7 @@ import numpy as np
 
 from multibn.arrays import Bools, Floats, Ints
 from multibn.data.covariates import features_of
-from multibn.data.transforms import TRANSFORMS, Knots
+from multibn.data.transforms import TRANSFORMS, Knots, Transform
 from multibn.tables.spelling import all_numbers
 
 SHARED = "all"
@@ -67,8 +67,11 @@ class Schema:
         markers: Labels such as ? that training found among numbers, which are missing values in
             every variable.
         uses_gaps: Whether incomplete rows are used, and not dropped.
-        transform: The scale of the continuous variables.
-        ranks: Under the rank transform, each one's knots.
+        transforms: The name of the transform of each continuous variable that has one.
+        ranks: The knots of each variable that has the rank transform.
+        ordinal: The variables whose states are in order, as cuts of a latent measurement.
+        state_orders: The states from low to high, for each variable where that is known.
+        chosen_transforms, chosen_kinds: The variables whose transform, or kind, the user gave.
         series: How rows belong together in time.
         past: The variables that are another's earlier value, each with that one's name and the lag.
             They have no parents, and are not modelled.
@@ -100,7 +103,7 @@ class Schema:
     missing: list[str] = field(default_factory=list)
     markers: list[str] = field(default_factory=list)
     uses_gaps: bool = False
-    transform: str = "none"
+    transforms: dict[str, str] = field(default_factory=dict)
     ranks: dict[str, Knots] = field(default_factory=dict)
     series: Series = field(default_factory=Series)
     past: dict[str, tuple[str, int]] = field(default_factory=dict)
@@ -121,6 +124,10 @@ class Schema:
     covariate_slopes: dict[str, list[float]] = field(default_factory=dict)
     unit_columns: list[str] = field(default_factory=list)
     unit_names: list[str] = field(default_factory=list)
+    ordinal: list[str] = field(default_factory=list)
+    state_orders: dict[str, list[str]] = field(default_factory=dict)
+    chosen_transforms: list[str] = field(default_factory=list)
+    chosen_kinds: list[str] = field(default_factory=list)
     factors: int = 0
     ranges: dict[str, list[float]] = field(default_factory=dict)
 
@@ -161,30 +168,33 @@ class Schema:
 
     @property
     def kinds(self) -> dict[str, str]:
-        return {
-            name: "discrete" if name in self.states else "continuous" for name in self.variables
-        }
+        kinds = dict.fromkeys(self.states, "discrete") | dict.fromkeys(self.ordinal, "ordinal")
+        return {name: kinds.get(name, "continuous") for name in self.variables}
 
     @property
     def is_discrete(self) -> bool:
-        return len(self.states) == len(self.variables)
+        """Whether all variables have unordered states, so that counts describe the table."""
+        return len(self.states) == len(self.variables) and not self.ordinal
 
     def is_ordered(self, name: str) -> bool:
         """Does a higher value or code mean more? Two states are in their sorted order."""
         states = self.states.get(name, [])
-        return len(states) <= 2 or name in self.cuts or all_numbers(states)
+        return len(states) <= 2 or name in self.cuts or name in self.ordinal or all_numbers(states)
+
+    def transform_of(self, name: str) -> Transform:
+        return TRANSFORMS[self.transforms.get(name, "none")]
 
     def on_scale(self, name: str, numbers: Floats) -> Floats:
         """A continuous variable's values, from the user's units to the scale of the model."""
         if name in self.ranks:
             return np.interp(numbers, self.ranks[name][0], self.ranks[name][1])
-        return TRANSFORMS[self.transform].forward(numbers)
+        return self.transform_of(name).forward(numbers)
 
     def in_units(self, name: str, values: Floats) -> Floats:
         """The inverse of `on_scale`."""
         if name in self.ranks:
             return np.interp(values, self.ranks[name][1], self.ranks[name][0])
-        return TRANSFORMS[self.transform].backward(values)
+        return self.transform_of(name).backward(values)
 
     def adjustments(self, covariates: Floats | None) -> Callable[[str], Floats]:
         """For rows with these covariates, what is subtracted from a variable on its scale."""

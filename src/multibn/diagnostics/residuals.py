@@ -36,6 +36,7 @@ class Fit:
         self.modelled = np.arange(len(data.values)) < data.schema.observed
         self.modelled[data.roots] = False
         self.measured = self.modelled & (data.cardinalities == 0)
+        self.transformed = np.isin(data.variables, [*data.schema.transforms])
         errors, fitted = np.zeros((2, *data.values.shape))
         self.seen = np.zeros(data.values.shape, dtype=bool)
         for context, (start, stop) in enumerate(pairwise(data.offsets)):
@@ -72,7 +73,7 @@ class Tests(NamedTuple):
     sizes: Floats
     z: Floats
     against: np.ndarray | str = ""
-    tried: bool = False
+    tried: Bools | bool = False
     failed: Bools | None = None
 
 
@@ -92,7 +93,7 @@ def curvature(fit: Fit) -> Tests | None:
     np.fill_diagonal(z, terms.sum(axis=1) / variances**0.5)
     against = np.tile(np.array([*map(repr, data.variables)], object), (len(z), 1))
     np.fill_diagonal(against, "its parents")
-    return Tests(fit.measured, sizes, z, against, tried=data.schema.transform != "none")
+    return Tests(fit.measured, sizes, z, against, tried=fit.transformed)
 
 
 def skew(fit: Fit) -> Tests | None:
@@ -103,7 +104,7 @@ def skew(fit: Fit) -> Tests | None:
     z = sizes * (fit.counts / 10) ** 0.5
     if fit.record.options.get("orient") == "skew":
         z = np.zeros_like(z)
-    return Tests(fit.measured, sizes, z, tried=fit.data.schema.transform != "none")
+    return Tests(fit.measured, sizes, z, tried=fit.transformed)
 
 
 def serial_correlation(fit: Fit) -> Tests:

@@ -50,6 +50,12 @@ DIAGNOSTICS = (
         "pass {depth=sum}, or name the column of each row's total with {depth=}",
     ),
     Diagnostic("short sum", READ, "depth.short_sum", "name a column of totals with {depth=}"),
+    Diagnostic(
+        "unordered answers",
+        READ,
+        "scales.unordered_answers",
+        "large tables hide their edges, so name them with {ordinal=}, or pass {ordinal=all}",
+    ),
     Diagnostic("skewed measurement", READ, "variables.skewed", _TRANSFORM),
     Diagnostic(
         "spike",

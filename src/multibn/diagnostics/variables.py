@@ -66,8 +66,10 @@ def tiny_contexts(training: Training) -> Iterator[str]:
 
 
 def normal_scores(training: Training) -> Iterator[str]:
-    if training.data.schema.transform == RANK:
-        consequence = ", likelihoods and other answers are in normal scores"
+    schema = training.data.schema
+    if ranked := [name for name in schema.variables if name in schema.ranks]:
+        some = f" for {listed(ranked)}" if len(ranked) < sum(schema.cardinalities == 0) else ""
+        consequence = f", likelihoods and other answers{some} are in normal scores"
         yield Message("under ", Option("transform", RANK), consequence)
 
 

@@ -50,6 +50,11 @@ def refuse_unsuited(data: Dataset, options: Options) -> None:
     for option, reason in _LINEAR.items():
         if getattr(options, option):
             raise InputError(f"--curves cannot go with --{option}, {reason}")
+    if data.schema.ordinal:
+        raise InputError(
+            "--curves cannot go with --ordinal, whose latent variables are related along lines: "
+            "read the scores with --continuous instead"
+        )
     if data.has_gaps:
         raise InputError(
             "--curves needs complete rows, since missing values are estimated along lines: pass "

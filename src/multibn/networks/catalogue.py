@@ -3,10 +3,12 @@
 from multibn.networks.additive import Additive
 from multibn.networks.mean_response import MeanResponse
 from multibn.networks.mechanism import Family, Mechanism
+from multibn.networks.ordered_logit import OrderedLogit
 from multibn.networks.probability_table import ProbabilityTable
 from multibn.networks.regressions import LinearGaussian, Logistic
 
 MECHANISMS: dict[str, type[Mechanism]] = {
+    "ordered logit": OrderedLogit,
     "table": ProbabilityTable,
     "linear": LinearGaussian,
     "additive": Additive,

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from multibn.arrays import Cells, Floats
-from multibn.data.transforms import TRANSFORMS
 from multibn.networks.regressions import LinearGaussian
 
 if TYPE_CHECKING:
@@ -64,7 +63,7 @@ def settled_moments(network: Network) -> tuple[Floats, Floats]:
     if abs(np.linalg.eigvals(carried)).max() >= 1:
         return np.full(size, np.nan), np.full(size, np.nan)
     means = np.linalg.solve(np.eye(size) - carried, total @ constants).astype(float)
-    if network.transform == "none":
+    if not network.transforms:
         return means, np.zeros(size)  # No mean depends on them.
     shocks, traits = total * noises, _traits(network)
     between_series = (np.linalg.solve(np.eye(size) - carried, shocks[:, traits]) ** 2).sum(axis=1)
@@ -95,11 +94,11 @@ def settled_by_sampling(network: Network, seed: int, samples: int) -> list[Float
 def _averages(network: Network, state: Cells, steps: int, rng: np.random.Generator) -> list[Floats]:
     """For each variable, (states or 1, chains): each chain's average over its next steps."""
     sums = [np.zeros((states or 1, state.shape[1])) for states in network.cardinalities]
-    backward = TRANSFORMS[network.transform].backward
     with np.errstate(over="ignore", invalid="ignore"):
         for _ in range(steps):
             _advance(network, state, rng)
             for variable in network.present:
                 states, values = network.cardinalities[variable], state[variable]
+                backward = network.transform_of(variable).backward
                 sums[variable] += values == np.c_[:states] if states else backward(values)
     return [total / steps for total in sums]

@@ -11,7 +11,6 @@ from functools import cache, partial
 import numpy as np
 
 from multibn.arrays import Floats
-from multibn.data.transforms import TRANSFORMS
 from multibn.networks.dynamics import settled_by_sampling, settled_moments
 from multibn.networks.elimination import MOST_CELLS, LogFactor, TooWide, eliminate, plan
 from multibn.networks.equilibrium import Equilibrium
@@ -38,7 +37,7 @@ def expectations(
     factors = cache(partial(_factor, network))
     for variable in wanted - found.keys():
         if variable in gaussian:
-            found[variable] = _mean_in_units(network, *map(np.atleast_1d, gaussian[variable]))
+            found[variable] = _mean_in_units(network, variable, *gaussian[variable])
             continue
         above = [factors(child) for child in sorted(ancestors[variable])]
         if (probabilities := _eliminate_ancestors(network, variable, above)) is not None:
@@ -53,7 +52,7 @@ def expectations(
             if states := network.cardinalities[variable]:
                 found[variable] = (rows[variable] == np.c_[:states]).mean(axis=1)
             else:
-                values = TRANSFORMS[network.transform].backward(rows[variable])
+                values = network.transform_of(variable).backward(rows[variable])
                 found[variable] = values.mean(keepdims=True)
     return {variable: found[variable] for variable in wanted}
 
@@ -63,21 +62,25 @@ def _settled(network: Network, seed: int, samples: int) -> list[Floats]:
         equilibrium = Equilibrium(network)
         means = np.split(equilibrium.means(), equilibrium.starts[1:-1])
         return [
-            _mean_in_units(network, mean, np.array([mechanism.deviation]))
+            _mean_in_units(network, variable, mean[0], mechanism.deviation)
             if isinstance(mechanism, MeanResponse)
             else mean
-            for mean, mechanism in zip(means, network.mechanisms, strict=True)
+            for variable, (mean, mechanism) in enumerate(
+                zip(means, network.mechanisms, strict=True)
+            )
         ]
     if network.states or not network.is_linear:
         return settled_by_sampling(network, seed, samples)
-    return list(_mean_in_units(network, *settled_moments(network))[:, None])
+    moments = enumerate(zip(*settled_moments(network), strict=True))
+    return [_mean_in_units(network, variable, *both) for variable, both in moments]
 
 
-def _mean_in_units(network: Network, means: Floats, deviations: Floats) -> Floats:
-    """The means of transformed Gaussians in the user's units."""
-    if network.transform == "none":
+def _mean_in_units(network: Network, variable: int, mean: float, deviation: float) -> Floats:
+    """The mean of a transformed Gaussian in the user's units, in an array of one."""
+    means, deviations = np.array([[mean], [deviation]])
+    if network.variables[variable] not in network.transforms:
         return means
-    return gaussian_expectation(TRANSFORMS[network.transform].backward, means, deviations)
+    return gaussian_expectation(network.transform_of(variable).backward, means, deviations)
 
 
 def _ancestors(network: Network) -> dict[int, set[int]]:

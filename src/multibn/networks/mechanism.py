@@ -30,6 +30,7 @@ class Family(NamedTuple):
     states: int
     shape: tuple[int, ...]
     terms: tuple[Term, ...] = ()
+    is_ordinal: bool = False  # Of the child.
 
     @classmethod
     def of(
@@ -38,7 +39,8 @@ class Family(NamedTuple):
         """It keeps those of a graph's terms that are the child's, and among these parents."""
         ordered, states = sorted(parents), schema.cardinalities
         kept = tuple(term for term in terms if term.child == child and term.parents <= {*ordered})
-        return cls(child, tuple(ordered), int(states[child]), tuple(states[ordered].tolist()), kept)
+        shape, name = tuple(states[ordered].tolist()), schema.variables[child]
+        return cls(child, tuple(ordered), int(states[child]), shape, kept, name in schema.ordinal)
 
     def around(self, parent: int) -> list[int]:
         """The child, one parent, and then the other parents."""

@@ -13,7 +13,7 @@ import numpy as np
 from multibn.arrays import Bools, Cells, Floats
 from multibn.data.cells import frame_of, gaps_in
 from multibn.data.schema import Schema, earlier_name
-from multibn.data.transforms import TRANSFORMS
+from multibn.data.transforms import TRANSFORMS, Transform
 from multibn.errors import InputError, Message, Option
 from multibn.graphs.dag import reachable, topological_order
 from multibn.limits import MAX_ROWS
@@ -35,7 +35,7 @@ MAX_CELLS_IN_SERIES = 2_000_000
 class Network:
     """The variables are sorted. Networks that agree on a mechanism may share the object.
 
-    A variable without states is continuous, and its values are on the scale of `transform`.
+    A variable without states is continuous, and if `transforms` names it, it is on that scale.
     With lags, `past` maps each variable that holds an earlier value to the one that held it a step
     ago. Their mechanisms only stand in for missing values, and start a simulation.
     The last variables may be hidden `factors`, whose values are missing in every row.
@@ -45,7 +45,7 @@ class Network:
     variables: list[str]
     states: dict[str, list[str]]
     mechanisms: list[Mechanism]
-    transform: str = "none"
+    transforms: Mapping[str, str] = field(default_factory=dict)
     past: Mapping[int, int] = field(default_factory=dict)
     factors: int = 0
 
@@ -61,7 +61,7 @@ class Network:
             schema.variables,
             schema.states,
             mechanisms,
-            schema.transform,
+            schema.transforms,
             past,
             schema.factors,
         )
@@ -95,6 +95,9 @@ class Network:
         """The variables, parents first."""
         return topological_order(self.dag)
 
+    def transform_of(self, variable: int) -> Transform:
+        return TRANSFORMS[self.transforms.get(self.variables[variable], "none")]
+
     def is_linear_at(self, variable: int) -> bool:
         """Whether it is discrete, or else linear and Gaussian, as exact inference needs."""
         is_discrete = self.cardinalities[variable] > 0
@@ -115,14 +118,23 @@ class Network:
 
     @property
     def tables(self) -> list[ProbabilityTable]:
-        """The mechanisms, for the formats that hold nothing but tables."""
-        tables = [table for table in self.mechanisms if isinstance(table, ProbabilityTable)]
-        assert len(tables) == len(self.mechanisms)
-        return tables
+        """The mechanisms of a network without measurements, for formats that hold only tables."""
+        return [*map(self._as_table, range(len(self.variables)))]
+
+    def _as_table(self, variable: int) -> ProbabilityTable:
+        if isinstance(mechanism := self.mechanisms[variable], ProbabilityTable):
+            return mechanism
+        shape = *mechanism.shape, self.cardinalities[variable]
+        grid = np.indices(shape, np.uint8).reshape(len(shape), -1)
+        rows = np.zeros((len(self.variables), grid.shape[1]), np.uint8)
+        rows[list(mechanism.parents)] = grid[:-1]
+        cells = np.exp(mechanism.log_probability(grid[-1], rows))
+        return ProbabilityTable.full(mechanism.parents, cells.reshape(shape))
 
     def oversize(self, limit: int) -> str | None:
         """Why the network cannot be given in full tables, if it cannot."""
-        cells = [math.prod(table.shape) * table.probabilities.shape[1] for table in self.tables]
+        sizes = zip(self.mechanisms, self.cardinalities, strict=True)
+        cells = [math.prod(mechanism.shape) * states for mechanism, states in sizes]
         if sum(cells) <= limit:
             return None
         largest = self.variables[cells.index(max(cells))]
@@ -153,8 +165,8 @@ class Network:
             for variable in self.present:
                 total += self.mechanisms[variable].log_probability(rows[variable], rows)
         for variable in self.present:
-            if not self.cardinalities[variable] and self.transform != "none":
-                slopes = TRANSFORMS[self.transform].log_slope(np.nan_to_num(rows[variable]))
+            if self.variables[variable] in self.transforms:
+                slopes = self.transform_of(variable).log_slope(np.nan_to_num(rows[variable]))
                 total += slopes * ~np.isnan(rows[variable])
         return total
 
@@ -190,14 +202,14 @@ class Network:
         rng = np.random.default_rng(seed)
         rows = series(self, size, rng) if self.past else self.sample(size, rng)
         for variable in np.flatnonzero(np.equal(self.cardinalities, 0)):
-            rows[variable] = TRANSFORMS[self.transform].backward(rows[variable])
+            rows[variable] = self.transform_of(variable).backward(rows[variable])
             mechanism = self.mechanisms[variable]
             held = (
                 isinstance(mechanism, LinearGaussian)
                 and not mechanism.deviation
                 and not mechanism.parents
             )
-            if held and size and self.transform != "none":
+            if held and size and self.variables[variable] in self.transforms:
                 rows[variable] = float(f"{rows[variable, 0]:.14g}")  # exp(log(100)) is not 100.
         table = frame_of(self.variables, self.states, rows)
         return table.iloc[:, self.present] if self.past or self.factors else table

@@ -98,7 +98,7 @@ def _predict(record: Record, baseline: int, contexts: Ints) -> Floats:
 
 
 def _expected(network: Network, variables: list[int]) -> Floats:
-    found = expectations(replace(network, transform="none"), variables, 0, _SAMPLES)
+    found = expectations(replace(network, transforms={}), variables, 0, _SAMPLES)
     return np.concatenate([found[variable] for variable in variables])
 
 

@@ -62,7 +62,7 @@ def _training_cuts(
         options,
         continuous=[*options.continuous, *binned],
         discrete=[],
-        transform="none",
+        transform={},
         incomplete="use" if schema.uses_gaps else "drop",
     )
     values = assemble(table, uncut).values

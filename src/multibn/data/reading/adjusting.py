@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from multibn.arrays import Bools, Floats
+from multibn.arrays import Bools, Cells, Floats
 from multibn.data.covariates import features_of, least_squares, within_contexts
 from multibn.data.reading.coding import CodedRows
 from multibn.data.reading.kinds import MOST_STATES_BESIDE_MEASUREMENTS
@@ -16,9 +16,10 @@ from multibn.data.reading.variables import (
     infer_states,
     load_values,
 )
+from multibn.data.schema import Schema
 from multibn.errors import InputError, Option
 from multibn.names import listed
-from multibn.tables.column import Column
+from multibn.tables.column import Column, Positions
 from multibn.tables.spelling import all_numbers
 
 
@@ -39,10 +40,6 @@ def levels_of_covariate(name: str, values: Values) -> list[str]:
 
 
 def with_slopes(rows: CodedRows) -> CodedRows:
-    """Fit every measurement to the covariates within contexts, which leaves the contexts' effects.
-
-    All variables are fitted to the same rows, so that the linear relations among them survive.
-    """
     schema, stack, contexts = rows.schema, rows.parsed.stack, rows.contexts
     discrete = schema.states.keys() - {*schema.past, *rows.parsed.columns.indicators}
     if discrete:
@@ -51,7 +48,26 @@ def with_slopes(rows: CodedRows) -> CodedRows:
             "name them with --continuous, or make the covariates variables in the first of --tiers"
         )
     assert contexts is not None
-    features = features_of(schema.covariates, rows.per_row["covariates"])
+    schema, are_confounded = fit_slopes(schema, rows.values, contexts, rows.per_row["covariates"])
+    if are_confounded:
+        stack.note(
+            "some differences in ",
+            Option("covariates"),
+            " occur only between contexts, so they cannot be told from the contexts' own effects, "
+            "and are not adjusted for",
+        )
+    return replace(rows, schema=schema)
+
+
+def fit_slopes(
+    schema: Schema, cells: Cells, contexts: Positions, covariates: Floats
+) -> tuple[Schema, bool]:
+    """Fit every measurement to the covariates within contexts, which leaves the contexts' effects.
+
+    All variables are fitted to the same rows, so that the linear relations among them survive.
+    Also return whether some of the covariates' differences occur only between contexts.
+    """
+    features = features_of(schema.covariates, covariates)
     means = features.mean(axis=1)
 
     def solver(among: Bools) -> tuple[Floats, int]:
@@ -61,13 +77,7 @@ def with_slopes(rows: CodedRows) -> CodedRows:
     weights, rank = solver(fitted)
     if 2 * rank >= len(contexts):
         raise InputError(f"--covariates takes {rank:,} slopes, too many for {len(contexts):,} rows")
-    if rank < least_squares(within_contexts(features, np.zeros_like(contexts)))[1]:
-        stack.note(
-            "some differences in ",
-            Option("covariates"),
-            " occur only between contexts, so they cannot be told from the contexts' own effects, "
-            "and are not adjusted for",
-        )
+    are_confounded = rank < least_squares(within_contexts(features, np.zeros_like(contexts)))[1]
     # An intervention cuts its target off from the covariates too, so rows without one are the
     # better guide. Their slopes' errors give two variables a z of about √(rank · rows) / controls.
     width = len(schema.target_columns)
@@ -76,12 +86,11 @@ def with_slopes(rows: CodedRows) -> CodedRows:
     if are_enough and (found := solver(controls))[1] == rank:
         fitted, weights = controls, found[0]
     slopes = {}
-    for name, values in zip(schema.variables, rows.values, strict=True):
+    for name, values in zip(schema.variables, cells, strict=True):
         if name not in schema.states:
             seen = fitted & ~np.isnan(values)
             if not seen.any():
                 seen = ~np.isnan(values)
             to_slopes = weights if np.array_equal(seen, fitted) else solver(seen)[0]
             slopes[name] = (to_slopes @ (values[seen] - values[seen][0])).tolist()
-    schema = replace(schema, covariate_means=means.tolist(), covariate_slopes=slopes)
-    return replace(rows, schema=schema)
+    return replace(schema, covariate_means=means.tolist(), covariate_slopes=slopes), are_confounded

@@ -1,12 +1,13 @@
 """Training rows: from the user's tables and options to a schema and a Dataset."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
 from multibn.arrays import Bools, Floats
+from multibn.data.answer_scales import given_order, known_order, ordered_states
 from multibn.data.binning import interval_labels
 from multibn.data.dataset import Dataset
 from multibn.data.links import Links
@@ -163,8 +164,10 @@ class _TrainingPlan:
             )
         if options.top is not None:
             kept = {*measured, *self.treatments, *roles.continuous, *roles.discrete, *roles.cuts}
+            kept.update(roles.transforms)
             rest = [name for name in roles.variables if name not in kept]
-            kept.update(most_variable(stack, rest, options.top, size_factors, options.transform))
+            scale = options.default_transform
+            kept.update(most_variable(stack, rest, options.top, size_factors, scale))
             self.roles = replace(
                 roles, variables=[name for name in roles.variables if name in kept]
             )
@@ -199,12 +202,15 @@ class _TrainingPlan:
         at_quantiles = [name for name in at_quantiles if name not in settled]
         if self.series.scale_within and not settled and not at_quantiles:
             stack.note(Option("scale_within"), " does nothing, as no variable is a measurement")
-        if options.transform != "none" and not continuous:
+        if options.default_transform != "none" and not continuous:
             cause = " does nothing, as no variable is continuous: see "
             stack.note(Option("transform"), cause, Option("continuous"))
         if timeline and options.lags and complete is not None:  # A row needs its past as well.
             with_past = complete & complete[timeline.earlier].all(axis=0)
             most_are_complete = 2 * with_past[timeline.modelled].sum() >= timeline.modelled.sum()
+        scales = {
+            name: roles.transforms.get(name, options.default_transform) for name in continuous
+        }
         automatic = options.incomplete == "auto" and (bool(continuous) or not most_are_complete)
         return Columns(
             values=values,
@@ -214,7 +220,7 @@ class _TrainingPlan:
             at_cuts=list(roles.cuts),
             at_quantiles=at_quantiles,
             declared_states=roles.states,
-            transform=options.transform if continuous else "none",
+            transforms={name: scale for name, scale in scales.items() if scale != "none"},
             scale_within=self.series.scale_within,
             past=self._past(values, timeline),
             counts=roles.counts,
@@ -251,15 +257,18 @@ class _TrainingPlan:
         # A variable and its past have the same states, which the first rows of a series may add to.
         seen, past = (rows.before_dropping if columns.past else present), columns.past
         states, cuts = self._infer_states(seen, columns.continuous)
-        ranks = _infer_ranks(seen, columns.continuous) if columns.transform == RANK else {}
+        orders, ordinal = self._order_states(states, cuts)
+        ranks = infer_ranks(seen, columns.transforms)
         contexts, interventions = cross_factors(self.factors), columns.interventions
         if interventions:
             contexts = split_by_targets(contexts, interventions, rows.keys[0])
         self.links = contexts.links
         return Schema(
             variables=sorted([*present, *past]),
-            states=_with_past(states, past),
-            cuts=_with_past(cuts, past),
+            states=including_past(states | ordinal, past),
+            ordinal=[*including_past(ordinal, past)],
+            state_orders=orders,
+            cuts=including_past(cuts, past),
             ranges={name: _range_of(as_numbers(seen[name])) for name in cuts},
             contexts=contexts.names,
             context_columns=roles.context,
@@ -274,8 +283,10 @@ class _TrainingPlan:
             missing_in=stack.missing.in_columns,
             markers=sorted(stack.markers),
             uses_gaps=columns.uses_incomplete,
-            transform=columns.transform,
-            ranks=_with_past(ranks, past),
+            transforms=including_past(columns.transforms, past),
+            chosen_transforms=sorted(present if "" in options.transform else roles.transforms),
+            chosen_kinds=sorted({*roles.continuous, *roles.discrete, *roles.cuts}),
+            ranks=including_past(ranks, past),
             series=rows.timeline.series if rows.timeline else self.series,
             past=past,
             renamed=options.rename,
@@ -349,13 +360,36 @@ class _TrainingPlan:
                 states[name] = infer_states(name, values[name], self.roles.states.get(name, ()))
         return states, cuts
 
+    def _order_states(
+        self, states: dict[str, list[str]], cuts: Collection[str]
+    ) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        """The orders of states that are known, and those of the ordinal variables."""
+        roles, orders = self.roles, {}
+        for name, labels in states.items():
+            listing = [
+                label for label in self.stack.category_orders.get(name, ()) if label in labels
+            ]
+            if name in cuts:
+                orders[name] = labels
+            elif given := roles.ordinal.get(name):
+                orders[name] = given_order(name, labels, given)
+            elif order := listing if len(listing) == len(labels) else known_order(labels):
+                orders[name] = order
+        unordered = {*self.stack.find_all(self.options.discrete, "--discrete"), *self.treatments}
+        names = [*roles.ordinal, *(sorted(states.keys() - unordered) if roles.all_ordinal else ())]
+        if roles.all_ordinal and not names:
+            self.stack.note(Option("ordinal"), " does nothing, as no variable has states")
+        return orders, {
+            name: ordered_states(name, states[name], orders.get(name, ())) for name in names
+        }
+
 
 def _require_rows(stack: Stack, count: int) -> None:
     if count < 2:
         raise InputError(f"fewer than 2 rows of data in {stack.source}: there is nothing to learn")
 
 
-def _with_past(by_variable: dict[str, T], past: Mapping[str, tuple[str, int]]) -> dict[str, T]:
+def including_past(by_variable: dict[str, T], past: Mapping[str, tuple[str, int]]) -> dict[str, T]:
     """Give each lagged variable the entry of the variable that it lags."""
     lagged = {copy: by_variable[name] for copy, (name, _) in past.items() if name in by_variable}
     return dict(sorted((by_variable | lagged).items()))
@@ -365,9 +399,10 @@ def _range_of(numbers: Floats) -> list[float]:
     return [float(np.nanmin(numbers)), float(np.nanmax(numbers))]
 
 
-def _infer_ranks(values: Mapping[str, Values], continuous: list[str]) -> dict[str, Knots]:
-    most = min(10_000, 500_000 // len(continuous))
-    return {name: rank_knots(as_numbers(values[name]), most) for name in continuous}
+def infer_ranks(values: Mapping[str, Values], transforms: Mapping[str, str]) -> dict[str, Knots]:
+    ranked = [name for name, scale in transforms.items() if scale == RANK]
+    most = min(10_000, 500_000 // max(len(ranked), 1))
+    return {name: rank_knots(as_numbers(values[name]), most) for name in ranked}
 
 
 def _targets_by_context(

@@ -47,7 +47,7 @@ class Columns:
     at_cuts: list[str]
     at_quantiles: list[str]
     declared_states: dict[str, list[str]]
-    transform: str
+    transforms: dict[str, str]
     scale_within: list[str]
     past: dict[str, tuple[str, int]]
     counts: str | None

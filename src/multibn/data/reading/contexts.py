@@ -49,7 +49,10 @@ def read_factors(
     """
     orders = {stack.find(name, "--ordered"): order for name, order in ordered.items()}
     if strays := [name for name in orders if name not in names]:
-        raise InputError(f"--ordered names {listed(strays)}, which --context must name too")
+        raise InputError(
+            f"--ordered names {listed(strays)}, which --context must name too: for the order of a "
+            "variable's states, use --ordinal"
+        )
     several = len(stack.tables) > 1 and FILE not in units
     if not names and several:
         return [Factor("", list(stack.tables), False, stack.origins())]

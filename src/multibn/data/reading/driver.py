@@ -23,7 +23,7 @@ from multibn.data.reading.variables import (
     tally_missing,
 )
 from multibn.data.schema import Schema, Series
-from multibn.data.transforms import RANK, TRANSFORMS
+from multibn.data.transforms import TRANSFORMS
 from multibn.errors import InputError, Message, Option
 from multibn.names import listed
 from multibn.tables.column import Column
@@ -88,7 +88,9 @@ def unusable_rows(
 def _measurements(stack: Stack, columns: Columns) -> dict[str, Floats]:
     """The continuous variables as numbers. Scaling also changes those that will be binned."""
     numbers = {name: as_numbers(columns.values[name]) for name in columns.continuous}
-    _check_domain(stack, numbers, columns.transform)
+    for scale in sorted(set(columns.transforms.values())):
+        alike = {name: numbers[name] for name in numbers if columns.transforms.get(name) == scale}
+        _check_domain(stack, alike, scale)
     if not columns.scale_within:
         return numbers
     groups, binned = levels_of(stack, columns.scale_within), columns.at_cuts + columns.at_quantiles
@@ -101,9 +103,9 @@ def _measurements(stack: Stack, columns: Columns) -> dict[str, Floats]:
             " leaves little of their values",
         )
     # It is the transformed values that get mean 0 and variance 1. Ranks are taken afterwards.
-    transform = TRANSFORMS["none" if columns.transform == RANK else columns.transform]
     scaled = {name: standardised(as_numbers(columns.values[name]), groups) for name in binned}
     for name, values in numbers.items():
+        transform = TRANSFORMS[columns.transforms.get(name, "none")]
         scaled[name] = transform.backward(standardised(transform.forward(values), groups))
     return scaled
 

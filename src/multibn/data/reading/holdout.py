@@ -106,7 +106,7 @@ class _HoldoutPlan:
             at_cuts=[name for name in numeric if name in schema.cuts],
             at_quantiles=[],
             declared_states=schema.states,
-            transform=schema.transform,
+            transforms=schema.transforms,
             scale_within=self.stack.find_all(schema.series.scale_within, "--scale-within"),
             past=schema.past,
             counts=self.counts,

@@ -36,8 +36,9 @@ class ReadingOptions:
     continuous: list[str] = field(default_factory=list)
     discrete: list[str] = field(default_factory=list)
     states: dict[str, list[str]] = field(default_factory=dict)
+    ordinal: dict[str, list[str]] = field(default_factory=dict)
     counts: str | None = None
-    transform: str = "none"
+    transform: dict[str, str] = field(default_factory=dict)  # By column, and "" for the rest.
     incomplete: str = "auto"
     series: list[str] = field(default_factory=list)
     time: str | None = None
@@ -59,6 +60,10 @@ class ReadingOptions:
     units: list[str] = field(default_factory=list)
 
     @property
+    def default_transform(self) -> str:
+        return self.transform.get("", "log1p" if self.depth else "none")
+
+    @property
     def layout(self) -> Layout:
         return Layout(
             self.encoding, self.sheet, self.skip_rows, self.header, self.transpose, self.layer
@@ -67,8 +72,6 @@ class ReadingOptions:
 
 def parse_options(given: Mapping[str, Any]) -> ReadingOptions:
     keywords = [option.name for option in fields(ReadingOptions)]
-    if given.get("depth") and given.get("transform") is None:
-        given = {**given, "transform": "log1p"}
     return ReadingOptions(
         **{
             match_name(key, keywords, "reading option"): _parse(key, value)
@@ -102,7 +105,7 @@ def _parse(key: str, value: Any) -> Any:
         case "continuous" | "discrete" | "series" | "scale_within":
             return _texts(value)
         case "transform":
-            return match_name(value, TRANSFORMS, "--transform")
+            return _transforms(value)
         case "incomplete":
             return match_name(value, ("auto", "drop", "use"), "--incomplete")
         case "targets" | "soft_targets" | "sheet" | "time" | "counts" | "layer" | "depth":
@@ -112,7 +115,7 @@ def _parse(key: str, value: Any) -> Any:
             return names[0] if names else None
         case "where":
             return _assignments(key, value, split=False)
-        case "ordered" | "states":
+        case "ordered" | "ordinal" | "states":
             return _assignments(key, value, split=True)
         case "cuts":
             pairs = _assignments(key, value, split=True).items()
@@ -149,6 +152,13 @@ def _missing(value: Any) -> list[str]:
     return list(dict.fromkeys(texts))
 
 
+def _transforms(value: Any) -> dict[str, str]:
+    pairs: list[tuple[Any, Any]] = []
+    for item in [value] if isinstance(value, Mapping) else _items(value):
+        pairs += item.items() if isinstance(item, Mapping) else [spell(item).rpartition("=")[::2]]
+    return {spell(column): match_name(name, TRANSFORMS, "--transform") for column, name in pairs}
+
+
 def _new_names(value: Any) -> dict[str, str]:
     names: dict[str, str] = {}
     for item in [value] if isinstance(value, Mapping) else _items(value):
@@ -181,7 +191,7 @@ def _assignments(key: str, value: Any, *, split: bool) -> dict[str, list[str]]:
             values = values.split(",")
         labels = assigned.setdefault(spell(column), [])
         labels += [] if values is None else [plain(spell(item)) for item in _items(values)]
-        if not labels and key != "ordered":
+        if not labels and key not in ("ordered", "ordinal"):
             form = "COLUMN=A,B" if split else "COLUMN=VALUE"
             raise InputError(f"{flag(key)} takes {form}, not just {column!r}")
     return assigned

@@ -20,6 +20,9 @@ class Roles:
         states: Those that the user declares. Their variables are among the discrete ones.
         numbered: The columns that targets count, if they are given as positions.
         depth: The column of depths, or `SUM`.
+        transforms: The columns that `transform` names, each with its transform.
+        ordinal: The columns that `ordinal` names, with any order. They are discrete, or cut.
+        all_ordinal: Whether it also takes every other variable that has states.
         left_out: The columns that only `ignore` or `variables` keeps from being variables.
     """
 
@@ -38,6 +41,9 @@ class Roles:
     covariates: list[str]
     left_out: list[str]
     units: list[str]
+    transforms: dict[str, str]
+    ordinal: dict[str, list[str]]
+    all_ordinal: bool
 
 
 def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
@@ -121,6 +127,17 @@ def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
         raise InputError(f"only variables have a kind, which {listed(strays)} are not")
     if both := [name for name in continuous if name in discrete or name in cuts]:
         raise InputError(f"--continuous names {listed(both)}, and so does --discrete or --cuts")
+    ordinal = _ordinal(stack, options, variables)
+    discrete += [name for name in ordinal if name not in discrete and name not in cuts]
+    transforms = {
+        stack.find(name, "--transform"): scale for name, scale in options.transform.items() if name
+    }
+    if strays := [name for name in transforms if name not in variables]:
+        raise InputError(f"--transform names {listed(strays)}, which are not variables")
+    transformed = [name for name, scale in transforms.items() if scale != "none"]
+    if both := [name for name in transformed if name in discrete or name in cuts]:
+        raise InputError(f"--transform is for measurements, but {listed(both)} are given states")
+    continuous += [name for name in transformed if name not in continuous]
     numbered = _numbered(stack, variables, taken) if options.target_positions else []
     return Roles(
         variables,
@@ -138,7 +155,31 @@ def assign_roles(stack: Stack, options: ReadingOptions) -> Roles:
         covariates,
         left_out,
         units,
+        transforms,
+        ordinal,
+        _takes_all(stack, options),
     )
+
+
+def _takes_all(stack: Stack, options: ReadingOptions) -> bool:
+    return options.ordinal.get("all") == [] and not stack.has("all")
+
+
+def _ordinal(stack: Stack, options: ReadingOptions, variables: list[str]) -> dict[str, list[str]]:
+    ordinal = {
+        stack.find(name, "--ordinal"): order
+        for name, order in options.ordinal.items()
+        if name != "all" or not _takes_all(stack, options)
+    }
+    if strays := [name for name in ordinal if name not in variables]:
+        raise InputError(
+            f"--ordinal is for variables, which {listed(strays)} are not: for the order of a "
+            "context column's levels, use --ordered"
+        )
+    other_kinds = stack.find_all([*options.continuous, *options.discrete], "--discrete")
+    if both := [name for name in ordinal if name in other_kinds]:
+        raise InputError(f"--ordinal names {listed(both)}, and so does --continuous or --discrete")
+    return ordinal
 
 
 def _numbered(stack: Stack, variables: list[str], taken: dict[str, str]) -> list[str]:
@@ -157,9 +198,9 @@ def _numbered(stack: Stack, variables: list[str], taken: dict[str, str]) -> list
 
 def _refuse_beside_depth(options: ReadingOptions) -> None:
     """The scores take the counting noise out, for which they need each row's counts as they are."""
-    keywords = ["bins", "cuts", "discrete", "states", "counts", "lags", "scale_within"]
+    keywords = ["bins", "cuts", "discrete", "ordinal", "states", "counts", "lags", "scale_within"]
     given = [flag(keyword) for keyword in keywords if getattr(options, keyword)]
-    if options.transform == RANK:
+    if RANK in options.transform.values():
         given.append("--transform rank")
     if given:
         raise InputError(

@@ -27,6 +27,7 @@ from multibn.tables.spelling import (
     identity,
     in_order,
     is_number,
+    spell,
 )
 from multibn.tables.table import Table
 
@@ -66,6 +67,12 @@ class Stack:
             for table in self.tables.values()
             for name, cells in table.cells.items()
             if isinstance(cells, pd.Categorical)
+        }
+        self.category_orders = {
+            name: [*map(spell, cells.categories)]
+            for table in self.tables.values()
+            for name, cells in table.cells.items()
+            if isinstance(cells, pd.Categorical) and cells.ordered
         }
         self.precision: type[np.floating[Any]] = np.float64
         self.markers: set[str] = set()  # Those that have been found among numbers.

@@ -70,8 +70,9 @@ def _read_schema(document: Document) -> Schema:
         states={
             name: list(document["states"][name])
             for name in variables
-            if document["kinds"][name] == "discrete"
+            if document["kinds"][name] != "continuous"
         },
+        ordinal=[name for name in variables if document["kinds"][name] == "ordinal"],
         cuts=dict(document["cuts"]),
         contexts=_names(document["contexts"], "contexts", MAX_CONTEXTS),
         series=Series(**document["series"]),

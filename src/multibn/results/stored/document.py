@@ -21,7 +21,7 @@ READING = {
     "treatments": "treatments",
     "control": "control",
     "missing": "missing",
-    **{name: name for name in ("markers", "uses_gaps", "transform", "ranks")},
+    **{name: name for name in ("markers", "uses_gaps", "transforms", "ranks")},
     **{name: name for name in ("target_sources", "target_positions", "missing_in", "renamed")},
     **{name: name for name in ("counts", "header", "transpose", "layer", "skips_unassigned")},
     **{name: name for name in ("depth", "depth_shares", "typical_depth")},
@@ -66,6 +66,14 @@ def _name_mechanisms(document: Document) -> Document:
     }
 
 
+def _transform_each(document: Document) -> Document:
+    """Format 2 had one transform for all continuous variables."""
+    reading, kinds = document["reading"], document["kinds"]
+    if (scale := reading.pop("transform", "none")) != "none":
+        reading["transforms"] = {name: scale for name in kinds if kinds[name] == "continuous"}
+    return document
+
+
 def _name_options(document: Document) -> Document:
     """Format 2 held warnings and advice only as text."""
     texts = [*document["warnings"], *document["tables"].get("checks", {}).get("advice", ())]
@@ -75,7 +83,7 @@ def _name_options(document: Document) -> Document:
 
 MIGRATIONS: dict[int, Callable[[Document], Document]] = {
     1: _add_kinds_and_rows,
-    2: lambda document: _name_options(_name_mechanisms(document)),
+    2: lambda document: _name_options(_name_mechanisms(_transform_each(document))),
 }
 """For each earlier format, what turns it into the next. So only the newest is ever decoded."""
 

@@ -31,6 +31,10 @@ def stored_text(record: Record, exports: Document) -> str:
     # The thread count changes nothing in a result.
     options = {key: value for key, value in record.options.items() if key != "threads"}
     reading = {key: getattr(schema, field) for key, field in READING.items()}
+    # Earlier formats had only this key, so it stays: the transform of all measurements, or null.
+    measured = set(schema.variables) - schema.states.keys()
+    scales = {schema.transforms.get(name, "none") for name in measured} or {"none"}
+    reading["transform"] = scales.pop() if len(scales) == 1 else None
     rows = _stored_training(record.data, learned.resamples)
     # With the rows, the tables can be computed again. With the summaries, the responses can.
     tables = {} if rows else {k: table for k, table in record.tables.items() if k != "responses"}
@@ -43,7 +47,7 @@ def stored_text(record: Record, exports: Document) -> str:
         "variables": schema.variables,
         "states": schema.states,
         "cuts": schema.cuts,
-        "reading": reading if schema.context_keys else {},
+        "reading": reading if schema.context_keys or schema.transforms else {},
         "contexts": schema.contexts,
         "rows": training.rows,
         "targets": training.targets,

@@ -81,7 +81,7 @@ class _Document(TypedDict):
     seed: int
     options: _Options
     variables: list[str]
-    kinds: dict[str, Literal["discrete", "continuous"]]
+    kinds: dict[str, Literal["discrete", "continuous", "ordinal"]]
     states: dict[str, list[str]]
     cuts: dict[str, list[float]]
     reading: dict[str, Any]
@@ -124,10 +124,15 @@ def check_schema(schema: Schema) -> None:
     for name, cuts in schema.cuts.items():
         fits = len(schema.states.get(name, ())) == len(cuts) + 1 and _ascend(cuts)
         require(fits, f"the cuts of {name!r} must ascend, and be one fewer than its states")
-    require(schema.transform in TRANSFORMS, f"there is no transform {schema.transform!r}")
+    for name, scale in schema.transforms.items():
+        require(scale in TRANSFORMS, f"there is no transform {scale!r}")
+        is_measured = name in schema.positions and name not in schema.states
+        require(is_measured, f"{name!r} cannot have a transform")
     for name, knots in schema.ranks.items():
         fits = len(knots) == 2 and len(knots[0]) == len(knots[1]) > 0 and _ascend(knots[0])
-        require(fits and schema.transform == RANK, f"the ranks of {name!r} are impossible")
+        require(
+            fits and schema.transforms.get(name) == RANK, f"the ranks of {name!r} are impossible"
+        )
     width = len(schema.context_columns) + len(schema.target_columns)
     keys = schema.context_keys
     require(

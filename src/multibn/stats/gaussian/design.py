@@ -96,10 +96,17 @@ def design_of(data: Dataset) -> Design:
 
 
 def scored_design(data: Dataset) -> Design:
-    """The design that graphs are judged on: within replicates, and for counts their log rates."""
-    if data.size_factors is None:
+    """The design that graphs are judged on: within replicates, and on the latent scale.
+
+    That is the log rates of counts, and the Gaussian variables behind ordinal ones.
+    """
+    if data.size_factors is None and not data.schema.ordinal:
         return design_of(data.within_units())
-    if data not in _LATENT_DESIGNS:
+    if data not in _LATENT_DESIGNS and data.schema.ordinal:
+        from multibn.stats.gaussian.polychoric import latent_design
+
+        _LATENT_DESIGNS[data] = latent_design(data)
+    elif data not in _LATENT_DESIGNS:
         from multibn.stats.gaussian.counts import latent_of
 
         latent, inflation = latent_of(data)

@@ -8,6 +8,7 @@ import numpy as np
 
 from multibn.arrays import Bools, Floats, Ints
 from multibn.data.dataset import Dataset
+from multibn.data.normal_scores import with_normal_scores
 from multibn.stats.gaussian.basis import basis_of
 from multibn.stats.gaussian.curves import chosen_terms
 from multibn.stats.gaussian.design import design_of, regress, residual_weights
@@ -24,6 +25,7 @@ class MomentFold:
 
         `curves` is a `CurvedBic` on the training rows, which then chooses each family's terms.
         """
+        data = with_normal_scores(data)
         self._basis = basis_of(data) if curves else None
         self._design = self._basis.design if self._basis else design_of(data)
         self._weights, self._curves = weights, curves

@@ -1,0 +1,104 @@
+"""The rows of a dataset as other reading options would have coded them, without their tables.
+
+What the user chose stands: a variable whose transform or kind was given is left as it is.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from multibn.arrays import Floats
+from multibn.data.answer_scales import ordered_states
+from multibn.data.cells import gaps_in
+from multibn.data.dataset import Dataset
+from multibn.data.reading.adjusting import fit_slopes
+from multibn.data.reading.assembly import including_past, infer_ranks
+from multibn.data.reading.variables import infer_states
+from multibn.data.transforms import RANK, TRANSFORMS
+from multibn.errors import InputError
+from multibn.tables.column import Column
+
+
+def transformable(data: Dataset) -> list[str]:
+    """The measurements whose transform may change. Scaling within levels cannot be undone."""
+    schema = data.schema
+    settled = {*schema.states, *schema.chosen_transforms, *schema.ranks}
+    return [] if schema.series.scale_within else sorted(set(schema.present) - settled)
+
+
+def with_transforms(data: Dataset, transforms: Mapping[str, str]) -> Dataset:
+    """Give these variables these transforms, by name, if they are `transformable`."""
+    schema = data.schema
+    wanted = {name: transforms[name] for name in transformable(data) if name in transforms}
+    changed, numbers = including_past(wanted, schema.past), _as_read(data)
+    for name, scale in changed.items():
+        if (numbers[name] <= TRANSFORMS[scale].above).any() or (scale == RANK and schema.depth):
+            raise InputError(f"--transform {scale} does not take the values of {name!r}")
+    scales = dict(sorted((schema.transforms | changed).items()))
+    scales = {name: scale for name, scale in scales.items() if scale != "none"}
+    ranked = {name: _every_step(data, numbers, name) for name in wanted if wanted[name] == RANK}
+    ranks = schema.ranks | including_past(infer_ranks(ranked, wanted), schema.past)
+    schema, values = replace(schema, transforms=scales, ranks=ranks), data.values.copy()
+    for name in changed:
+        values[schema.positions[name]] = schema.on_scale(name, numbers[name])
+    if data.covariates is not None:
+        slopes = fit_slopes(schema, values, data.row_contexts, data.covariates)[0].covariate_slopes
+        refitted = {name: slopes[name] for name in changed}
+        schema = replace(schema, covariate_slopes=schema.covariate_slopes | refitted)
+        adjustment = schema.adjustments(data.covariates)
+        for name in changed:
+            values[schema.positions[name]] -= adjustment(name)
+    return replace(data, schema=schema, values=values)
+
+
+def with_ordinal(data: Dataset, names: Collection[str]) -> Dataset:
+    """Make these variables ordinal. States that have no known order raise an `InputError`.
+
+    `Schema.state_orders` lists the discrete variables that have one.
+    """
+    schema = data.schema
+    free = {*transformable(data), *schema.states} - {*schema.chosen_kinds, *data.indicators}
+    names = sorted(free.intersection(names, schema.present))
+    if not names:
+        return data
+    if schema.depth or schema.covariates:
+        raise InputError("--depth and --covariates are for measurements, which --ordinal are not")
+    numbers, orders = _as_read(data), {}
+    for name in names:
+        states = schema.states.get(name) or infer_states(name, _every_step(data, numbers, name))
+        orders[name] = ordered_states(name, states, schema.state_orders.get(name, ()))
+    orders = including_past(orders, schema.past)
+    values = np.where(gaps_in(data.values), np.nan, data.values)
+    for name, order in orders.items():
+        row = values[schema.positions[name]]
+        seen = ~np.isnan(row)
+        if name in schema.states:
+            column = Column(schema.states[name], row[seen].astype(np.uint8))
+        else:
+            column = Column.of(numbers[name][seen])
+        row[seen] = column.positions_in(order)
+    schema = replace(
+        schema,
+        states=dict(sorted((schema.states | orders).items())),
+        ordinal=sorted({*schema.ordinal, *orders}),
+        transforms={name: scale for name, scale in schema.transforms.items() if name not in orders},
+    )
+    return replace(data, schema=schema, values=values)
+
+
+def _as_read(data: Dataset) -> dict[str, Floats]:
+    """Each variable before its transform. Counts are at the typical depth."""
+    depths = 1 if data.size_factors is None else data.size_factors
+    return {name: row / depths for name, row in zip(data.variables, data.as_read(), strict=True)}
+
+
+def _every_step(data: Dataset, numbers: Mapping[str, Floats], name: str) -> Floats:
+    """A variable's values, with those at the start of each series, which only its lags hold."""
+    copies = [copy for copy, (plain, _) in data.schema.past.items() if plain == name]
+    if data.timing is None or not copies:
+        return numbers[name]
+    lags = [0, *(data.schema.past[copy][1] for copy in copies)]
+    moments = np.hstack([data.timing - np.c_[[0, lag]] for lag in lags])
+    first = np.unique(moments, axis=1, return_index=True)[1]
+    return np.concatenate([numbers[copy] for copy in (name, *copies)])[first]
