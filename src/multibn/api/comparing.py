@@ -51,15 +51,6 @@ def compare(
 ) -> pd.DataFrame:
     """Measure a learned graph against a true one, with a row per context.
 
-    Each side is a `Result` or its folder, an edge list, an adjacency matrix, a networkx graph, a
-    file of DOT, GraphML, dagitty, Tetrad, a model string, BIF or XMLBIF, or a bundled network's
-    name. `as_` converts both: "cpdag" keeps only the directions that observation can identify,
-    "skeleton" keeps none, and "dag" keeps all.
-
-    A `weight` of 0 is no edge, nor is a weight or `strength` smaller than `threshold`. A matrix has
-    its arcs from row to column, or with `transpose` from column to row. Of two matrices,
-    `transpose_only` turns "learned" or "truth". `names` are for a matrix that has none.
-
     An edge is correct if the other side has it with the same direction, or undirected too. `shd`
     is the sum of `false_adjacencies`, `missed_adjacencies` and `wrong_directions`. With a `lag`
     column, the same pair at another lag is another edge.
@@ -67,13 +58,25 @@ def compare(
     A side with marks such as `o->` or `<->` is a partial ancestral graph, and stays as it is. An
     edge is then correct if both its marks are, and "cpdag" turns the other side into its PAG.
 
-    `all_measures` adds three columns that don't depend on `as_`: `f1` of the adjacencies; `sid`,
-    the structural intervention distance of the learned graph's acyclic completion; and
-    `interventional_shd`, in the directions that a learned `Result`'s targets can identify. The
-    last two are missing unless the truth is a DAG and the learned graph has no cycle.
+    Args:
+        learned: A `Result` or its folder, an edge list, an adjacency matrix, a networkx graph, a
+            file of DOT, GraphML, dagitty, Tetrad, a model string, BIF or XMLBIF, or a bundled
+            network's name. A single graph is compared with every context of the other side.
+        truth: Any of the same.
+        as_: Converts both sides. "cpdag" keeps only the directions that observation can identify,
+            "skeleton" keeps none, and "dag" keeps all.
+        all_measures: Add three columns that do not depend on `as_`: `f1` of the adjacencies; `sid`,
+            the structural intervention distance of the learned graph's acyclic completion; and
+            `interventional_shd`, in the directions that a learned `Result`'s targets can identify.
+            The last two are missing unless the truth is a DAG and the learned graph has no cycle.
+        threshold: The least absolute `weight` or `strength` of an edge. A weight of 0 is no edge.
+        names: The variables of a matrix that has no names, in order.
+        transpose: Matrices have their arcs from column to row, as pcalg writes them.
+        transpose_only: The same for one of two matrices: "learned" or "truth".
 
-    >>> compare([("A", "B"), ("B", "C")], [("B", "A"), ("B", "C")], as_="dag")["shd"].item()
-    1
+    Examples:
+        >>> compare([("A", "B"), ("B", "C")], [("B", "A"), ("B", "C")], as_="dag")["shd"].item()
+        1
     """
     if as_ not in FORMS:
         raise InputError(f"--as must be one of {listed(FORMS)}, not {as_!r}")

@@ -41,10 +41,40 @@ def learn(
             learner is a function `f(data, *, seed, **options)` that returns a DataFrame like
             `Result.edges()`, or its name as "file.py:function" or "package.module:function".
         progress: Show progress bars on standard error.
-        options: The learning options of `multibn learn`, with underscores, such as `seed`,
-            `bootstrap` or `max_parents`. `require` and `forbid` take (from, to) pairs or "A->B",
-            and `forbid` also "A--B" for both directions. `tiers` takes lists of variables, earliest
-            first, and `knowledge` a file of all three. Others go to your own learner.
+        **options: The keywords below. Any other goes to your own learner, and ours refuse it.
+
+    Keyword Args:
+        bootstrap: Learn again from this many resamples, for a confidence in each edge.
+        block_length: Resamples and tests of changes take the rows in blocks of this many.
+        tiers: Lists of variables, earliest first. Nothing in a later tier causes an earlier one.
+        require: Arcs that the graph must have, as (from, to) pairs or "A->B".
+        forbid: Arcs that it must not have. "A--B" forbids both directions.
+        knowledge: A path or DataFrame with tiers, and required and forbidden arcs.
+        factors: The number of hidden causes that act on many measurements, or "auto".
+        hidden: Allow hidden causes of any pair, and learn a partial ancestral graph.
+        curves: Let a parent act on a measurement through a smooth curve or an interaction.
+        orient: "skew" also directs edges by the measurements' skew.
+        find_targets: Let a context change any variable's mechanism. It is on by default for order
+            search on measurements in several contexts.
+        reference: The context to compare others with. By default, the largest without targets.
+        smoothing: How alike related contexts' graphs are, from 0 to 1, or "cv" (the default).
+        sharing: How far contexts borrow each other's rows, from 0 to 1, or "cv" (the default).
+        smoothing_grid: The values of `smoothing` that cross-validation tries.
+        folds: The number of folds in that cross-validation, by default 3.
+        moves: "joint" (the default) changes an edge in many contexts at once, and "single" in one.
+        sweeps: The length of each chain of "posterior".
+        score: "bdeu", "adaptive" or "bic". The default depends on the method and the table.
+        penalty: With measurements, the multiple of BIC's penalty: 2, or 1 for a graph per context.
+        ess: The prior's equivalent sample size, by default 1.
+        max_parents: The most parents of a variable. By default there is no limit.
+        restarts: The number of starts of order search.
+        significance: The level of PC's tests, by default 0.05.
+        max_conditioning: PC's largest conditioning set, by default 3. None is no limit.
+        test: "g2" (the default) or "pearson". Between measurements the test is Fisher's z.
+        df: "adjusted" (the default) leaves out empty rows and columns, and "plain" counts them.
+        colliders: The separating set that decides on a collider: "max-p" (the default) or "first".
+        seed: The seed of every random choice, by default 0.
+        threads: The number of threads, by default 1. It never changes the result.
     """
     if not isinstance(data, Dataset):
         raise InputError(f"learn takes a Dataset, not {type(data).__name__}: use multibn.read")

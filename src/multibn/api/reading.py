@@ -88,9 +88,10 @@ def read(
         variables: The columns to model. By default, all that have no other role.
         ignore: Columns to leave out.
         where: The rows to keep, as in {"run": 1, "subject": [2, 3]}.
-        continuous, discrete: Columns of that kind, whatever they look like. Otherwise a column is
+        continuous: Columns that are measurements, whatever they look like. Otherwise a column is
             continuous if it has over 32 numbers or over five fractions, and beside such a column
             if it has over 10 numbers.
+        discrete: Columns whose numbers are states.
         states: States that variables have besides those in the rows, as in {"grade": [1, 2, 3]}.
         counts: The column that says how many observations each row stands for.
         transform: The scale of the continuous variables: "none", "log", "log1p", "asinh" or "rank".
@@ -121,10 +122,11 @@ def read(
             one that has states. Numbers, ordered categoricals and common scales in words keep their
             order, and {"pain": ["dull", "sharp"]} gives one. For contexts, see `ordered`.
 
-    >>> import pandas as pd
-    >>> cells = pd.DataFrame({"ko": ["", "", "A", "A"], "A": [0, 1, 0, 0], "B": [0, 1, 1, 0]})
-    >>> read(cells, targets="ko").targets
-    {'ko=none': {}, 'ko=A': {'A': ''}}
+    Examples:
+        >>> import pandas as pd
+        >>> cells = pd.DataFrame({"ko": ["", "", "A", "A"], "A": [0, 1, 0, 0], "B": [0, 1, 1, 0]})
+        >>> read(cells, targets="ko").targets
+        {'ko=none': {}, 'ko=A': {'A': ''}}
     """
     options = {key: value for key, value in locals().items() if key != "table"}
     data, rows = read_training(table, parse_options(options))

@@ -100,7 +100,11 @@ class Result:
         return table.assign(advice=table["advice"].map(in_python).astype(str))
 
     def consensus(self, threshold: float = 0.5) -> pd.DataFrame:
-        """Like `edges`, for the acyclic graph of the edges that this share of the resamples has."""
+        """Like `edges`, for the acyclic graph of the edges that most resamples have.
+
+        Args:
+            threshold: The least share of the resamples, or under "posterior" the least probability.
+        """
         from multibn.answers.consensus import consensus_table
         from multibn.results.edge_tables import with_lags
 
@@ -139,8 +143,10 @@ class Result:
         `adjusted_for`. If `identified` is false, it may be only an association or an extrapolation.
 
         Args:
-            cause, outcome: Two variables. Learn with `tiers` to say what precedes the cause.
-            before, after: States of the cause, or values in your units.
+            cause: The variable to hold. Learn with `tiers` to say what precedes it.
+            outcome: The variable to compare.
+            before: A state of the cause, or a value in your units.
+            after: Another.
             context: The context to estimate it in. A shared graph needs none.
         """
         from multibn.answers.contrast import contrast_table
@@ -164,11 +170,12 @@ class Result:
         With lags, blank rows at the end of a series get forecasts.
 
         Args:
-            rows, context, reading: As in `log_likelihood`. The rows may have missing values, and
-                need not have the variable.
+            rows: As in `log_likelihood`. They may have missing values, and may lack the variable.
             variable: The one to predict.
+            context: Predict every row under this context, as in `log_likelihood`.
             distribution: Return a DataFrame, with a column for each state's probability or, for a
                 measurement, its `mean`, `sd` and the 95% range from `low` to `high`.
+            **reading: Options of `multibn.read`, such as `where` or `sheet`.
         """
         from multibn.api.predicting import Prediction
         from multibn.api.scoring import ScoredRows, names_columns
@@ -192,7 +199,11 @@ class Result:
     ) -> pd.DataFrame:
         """Simulate rows in your units, which with lags are one series in time order.
 
-        `do` and `context` are those of `effects`.
+        Args:
+            size: The number of rows.
+            do: Variables to hold, as in `effects`.
+            context: The context to simulate. A shared graph needs none.
+            seed: The same seed gives the same rows.
         """
         from multibn.answers.interventions import held_values, holding
 
@@ -210,6 +221,9 @@ class Result:
         """Every variable, and an arc for each row of `edges`, with its columns as attributes.
 
         An undirected edge is one arc whose `directed` is false. With lags it is a `MultiDiGraph`.
+
+        Args:
+            context: The context whose graph is wanted. A shared graph needs none.
         """
         from multibn.results.edge_tables import networkx_graph
 
@@ -220,8 +234,11 @@ class Result:
     ) -> DiscreteBayesianNetwork | LinearGaussianBayesianNetwork:
         """The DAG with its parameters, in which a context's hard targets have no parents.
 
-        A shared graph with no `context` gives the network without interventions. Measurements
-        give a linear Gaussian network on the transformed scale. pgmpy has none for mixed tables.
+        Measurements give a linear Gaussian network on the transformed scale. pgmpy has none for
+        mixed tables. A discrete network may have at most 50 million probabilities.
+
+        Args:
+            context: Without one, a shared graph gives the network without interventions.
         """
         from multibn.networks.pgmpy_export import pgmpy_model
 
@@ -275,9 +292,9 @@ class Result:
             rows: Anything that `multibn.read` takes, or a Dataset. It is read as the training data
                 were, with their states, cut points, context columns and targets.
             context: Score every row under this context. By default each row is scored under its
-                context, or else under "all" or the mixture of the contexts.
-                As in `multibn.read`, it may also name the context columns.
-            reading: Options of `multibn.read`, such as `where` or `sheet`.
+                context, or else under "all" or, with a warning, the contexts' mixture weighted by
+                their training rows. As in `multibn.read`, it may also name the context columns.
+            **reading: Options of `multibn.read`, such as `where` or `sheet`.
         """
         from multibn.api.scoring import ScoredRows, names_columns
 
@@ -289,8 +306,12 @@ class Result:
     def predict_context(self, rows: Rows, include_empty: bool = False, **reading: Any) -> pd.Series:
         """The context under which each row is most likely. Missing where the likelihood is.
 
-        A tie goes to the context with more training rows. Contexts that had no training rows are
-        candidates only with `include_empty`. The other arguments are those of `log_likelihood`.
+        A tie goes to the context with more training rows.
+
+        Args:
+            rows: As in `log_likelihood`.
+            include_empty: Let contexts that had no training rows be candidates too.
+            **reading: Options of `multibn.read`, such as `where` or `sheet`.
         """
         from multibn.api.scoring import ScoredRows
 
@@ -299,7 +320,8 @@ class Result:
     def save(self, folder: str | PathLike[str]) -> None:
         """Write edges.csv, result.json, report.html and each network in several formats.
 
-        An earlier result in the folder is replaced, whole or not at all. Other files are kept.
+        Args:
+            folder: An earlier result there is replaced, whole or not at all. Other files are kept.
         """
         from multibn.api.saving import save
 
@@ -348,7 +370,11 @@ class Result:
 
 
 def load(folder: str | PathLike[str]) -> Result:
-    """Open what `Result.save` or `multibn learn` wrote. It needs only the folder's result.json."""
+    """Open what `Result.save` or `multibn learn` wrote.
+
+    Args:
+        folder: The result's folder, or its result.json, which is all that is needed.
+    """
     from multibn.results.stored.decoding import read_record
     from multibn.results.stored.document import FILE_NAME
 

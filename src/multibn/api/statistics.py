@@ -44,7 +44,13 @@ class MixtureTest:
     """A test of Lagani et al., to hand to any constraint-based algorithm.
 
     The object itself is the `ci_test` of pgmpy's PC, and `causal_learn()` gives the test's name
-    for causal-learn. The keywords are those of `ci_test`.
+    for causal-learn.
+
+    Args:
+        data: What `multibn.read` returned.
+        method: Which pools of contexts to test, as in `ci_test`.
+        test: "g2" or "pearson".
+        df: "adjusted" or "plain".
     """
 
     def __init__(
@@ -63,6 +69,7 @@ class MixtureTest:
         return self._rebuild, (self._data,)
 
     def outcome(self, x: str, y: str, given: Names = ()) -> Outcome:
+        """What `ci_test` returns for the variables `x` and `y`, `given` others."""
         first, second, *rest = _distinct(self._data, [x, y], given)
         members = [first, second, *sorted(rest)]
         with self._lock:
@@ -90,7 +97,7 @@ class MixtureTest:
     def __call__(
         self, X: str, Y: str, Z: Names = (), significance_level: float = 0.05, **_: object
     ) -> bool:
-        """Say whether X and Y are independent given Z, which is how pgmpy calls a test."""
+        """Whether `X` and `Y` are independent given `Z` at `significance_level`, as pgmpy asks."""
         return self.outcome(X, Y, Z).p_value > significance_level
 
     def causal_learn(self) -> str:
@@ -133,6 +140,10 @@ def ci_test(
     """Test whether x and y are independent given other variables.
 
     Args:
+        data: What `multibn.read` returned.
+        x: A variable's name.
+        y: Another's.
+        given: The names of the variables to condition on.
         method: Which pools of contexts to test: "naive-merging", "basic" or "s-merging". The
             default is "s-merging" for data with targets, and otherwise "basic".
         test: "g2" or "pearson". Between measurements the test is Fisher's z.
@@ -140,6 +151,7 @@ def ci_test(
 
     Returns:
         `p_value`, and in `pools` each pool's `contexts`, `statistic`, `df` and `p_value`.
+            For Fisher's z, `statistic` is z and `df` is n − |given| − 3.
     """
     return MixtureTest(data, method=method, test=test, df=df).outcome(x, y, given)
 
@@ -159,6 +171,9 @@ def family_score(
     Its parameters are fitted separately under each soft intervention on it.
 
     Args:
+        data: What `multibn.read` returned.
+        child: The variable's name.
+        parents: Its parents' names.
         score: "bdeu" (the default), "bic" or "adaptive". With measurements it is "bic".
         ess: The prior's equivalent sample size.
         penalty: With measurements, the multiple of BIC's penalty. By default 2.

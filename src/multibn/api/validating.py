@@ -43,7 +43,7 @@ def validate(
             `reached`. "experiments" predicts responses from the targets' levels, and gives the
             `error` as a share of that of predicting no change.
         splits: The number of folds, and of random halves. By default 5, or 10 for experiments.
-        options: Learning options for all the methods, such as `seed` or `block_length`.
+        **options: Learning options for all the methods, such as `seed` or `block_length`.
 
     Returns:
         A table with the columns method, measure, value, ci_low and ci_high. The 95% intervals are

@@ -44,9 +44,12 @@ def _or_word(number: Callable[[str], float], word: str) -> Callable[[str], float
 
 
 READING = [
-    _repeated("--context", "COLUMN", "A column whose levels are contexts."),
+    _repeated("--context", "COLUMN", "A column that names each row's condition, such as a task."),
     _repeated(
-        "--targets", "COLUMN", "Hard targets: empty, A, A;B or A=setting, or 0 and 1 under do_A."
+        "--targets",
+        "COLUMN",
+        "A column that names the variables that an experiment set: empty, A, A;B or A=setting. "
+        "Or a column of 0 and 1 named like do_A.",
     ),
     _repeated("--soft-targets", "COLUMN", "Targets that keep their parents."),
     _switch("--target-positions", "Targets are positions of columns, from 1, with 0 for none."),
@@ -167,22 +170,40 @@ LEARNING = [
 ]
 
 
+_TASKS = {
+    "Experiments": "soft_targets control unmeasured design target_positions find_targets reference",
+    "Related contexts": "ordered metagraph smoothing sharing moves sweeps",
+    "Time series": "series time lags scale_within block_length orient",
+    "Counts and covariates": "depth top layer covariates",
+    "Hidden causes and curves": "factors hidden curves",
+    "What you already know": "tiers require forbid knowledge",
+    "Choosing rows and columns": "variables where missing incomplete rename",
+    "Kinds of variables": "continuous discrete ordinal states bins cuts",
+    "Unusual files": "encoding sheet skip_rows header transpose counts",
+    "Searches by score": "score penalty ess max_parents restarts",
+    "Searches by tests": "significance max_conditioning test df colliders",
+    "Running": "seed threads option",
+}
+
+
+def sections(params: Iterable[click.Parameter]) -> dict[str, list[click.Option]]:
+    """A command's options by task. The first section has those that most people need."""
+    options = {str(param.name): param for param in params if isinstance(param, click.Option)}
+    by_task = {
+        title: [options.pop(name) for name in names.split() if name in options]
+        for title, names in _TASKS.items()
+    }
+    first = sorted(options.values(), key=lambda item: (item.is_eager, item in READING + LEARNING))
+    return {title: group for title, group in {"Main options": first, **by_task}.items() if group}
+
+
 class Command(click.Command):
-    """Lists the reading and learning options under separate headings."""
+    """Lists its options by task."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        present = [option for option in self.get_params(ctx) if isinstance(option, click.Option)]
-        general = [option for option in present if option not in READING + LEARNING]
-        groups: dict[str, list[click.Option]] = {
-            "Options": general,
-            "Reading options": READING,
-            "Learning options": LEARNING,
-        }
-        for title, group in groups.items():
-            records = [option.get_help_record(ctx) for option in group if option in present]
-            if any(records):
-                with formatter.section(title):
-                    formatter.write_dl([record for record in records if record])
+        for title, group in sections(self.get_params(ctx)).items():
+            with formatter.section(title):
+                formatter.write_dl([row for item in group if (row := item.get_help_record(ctx))])
 
 
 def reading_keywords(values: Mapping[str, Any]) -> dict[str, Any]:

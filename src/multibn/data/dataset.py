@@ -130,7 +130,7 @@ class Dataset:
         return graph
 
     def to_frame(self, context: str | None = None) -> pd.DataFrame:
-        """One context's rows, or all rows context by context, as the learners see them.
+        """The rows of one `context`, or all rows context by context, as the learners see them.
 
         Discrete variables are categorical, measurements are transformed, and missing values NaN.
         """

@@ -24,7 +24,6 @@ from multibn.watch import Pulse
 
 TIE = 1e-9
 _UNSEEN = -1
-_ONE = np.uint64(1)
 
 
 class Forest(NamedTuple):
@@ -42,7 +41,7 @@ class Forest(NamedTuple):
     pulse: Pulse
     added: Ints  # (nodes,): the parent that a node adds.
     branches: Ints  # (nodes, 2): the range of a node's branches, which starts at _UNSEEN if new.
-    grown: Floats  # (nodes,): the score with the parents on the path to a node. It ranks branches.
+    grown: Floats  # (nodes,): the score with the parents on the path to a node.
     shrunk: Floats  # (nodes,): the score after shrinking those, or NaN if it is not yet known.
     used: Ints  # (1,): the number of nodes in use.
     family: Ints  # (variables,), as are the other two buffers.
@@ -58,7 +57,7 @@ def new_forest(
     pulse: Pulse,
 ) -> Forest:
     variables, related = len(sources), knowledge.allowed | knowledge.allowed.T
-    nodes = min(1 << 22, 512 * variables * (variables + 64))
+    nodes = min(1 << 22, 64 * variables * (variables + 64))
     return Forest(
         ScoreHandle.of(score),
         np.cumsum([0, *map(len, sources)]),
@@ -180,14 +179,13 @@ def _branch(forest: Forest, node: int, family: Ints) -> None:
             count += 1
     forest.grown[node] = _score(forest, family, forest.others[:count])
     start = stop = forest.used[0]
-    added, grown, first = forest.added, forest.grown, np.uint64(start)
     for parent in forest.others[:count]:
         if scores[parent] > forest.grown[node] + TIE:
-            at, beaten = np.uint64(stop), scores[parent] - TIE  # Unsigned indices are faster.
-            while at > first and grown[at - _ONE] < beaten:
-                added[at], grown[at] = added[at - _ONE], grown[at - _ONE]
-                at -= _ONE
-            added[at], grown[at], forest.gainful[child, parent] = parent, scores[parent], True
+            at = stop
+            while at > start and scores[forest.added[at - 1]] < scores[parent] - TIE:
+                forest.added[at] = forest.added[at - 1]
+                at -= 1
+            forest.added[at], forest.gainful[child, parent] = parent, True
             forest.branches[stop, 0], forest.shrunk[stop] = _UNSEEN, math.nan
             stop += 1
     forest.branches[node, 0], forest.branches[node, 1], forest.used[0] = start, stop, stop

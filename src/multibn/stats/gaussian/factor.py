@@ -85,13 +85,7 @@ class Factor(NamedTuple):
         loaded, source = self.state[_LOADED], self.state[_SOURCE]
         row, before, after = self.rows[depth], self.residuals[depth], self.residuals[depth + 1]
         self.moments.products(source, self.columns[slot], self.columns[:loaded], row)
-        rows, in_fours = self.rows, depth - depth % 4
-        for earlier in range(0, in_fours, 4):  # Four pivots share one pass over the row.
-            a, b, c, d = rows[earlier], rows[earlier + 1], rows[earlier + 2], rows[earlier + 3]
-            wa, wb, wc, wd = a[slot], b[slot], c[slot], d[slot]
-            for at in range(loaded):
-                row[at] = row[at] - wa * a[at] - wb * b[at] - wc * c[at] - wd * d[at]
-        for earlier in range(in_fours, depth):
+        for earlier in range(depth):
             above = self.rows[earlier]
             weight = above[slot]
             for other in range(loaded):

@@ -26,7 +26,6 @@ from multibn.stats.sources import Source
 
 class GaussianBic(NamedTuple):
     factor: Factor
-    narrow: Factor  # For removals, which need only the family's columns. It shares the moments.
     prices: Floats  # (sources + 1,): the penalty for one parameter.
     log_units: Floats  # (variables,): ln of the standard deviation of each.
     surcharges: Floats  # (variables, variables), or (0, 0): an edge's inflation, less 1.
@@ -68,7 +67,7 @@ class GaussianBic(NamedTuple):
     @inner
     def add_removals(self, source: int, family: Ints, out: Floats) -> None:
         """All at once: dropping a parent adds its coefficient² / its precision to the residual."""
-        factor, first, child = self.narrow, self.factor.moments.first, family[-1]
+        factor, first, child = self.factor, self.factor.moments.first, family[-1]
         plain = not len(self.surcharges) and _has_rows_for(
             factor.moments.sizes[source], len(family)
         )
@@ -97,7 +96,6 @@ class GaussianBic(NamedTuple):
     @inline
     def exclude(self, source: int, parts: Ints) -> int:
         self.factor.forget()
-        self.narrow.forget()
         return self.factor.moments.exclude(source, parts)
 
     @inner
@@ -124,8 +122,7 @@ class GaussianBic(NamedTuple):
         return self.prices[source] * slopes * self.surcharges[x, y]
 
     def fork(self, member: int = 0, team: int = 1) -> "GaussianBic":
-        factor, inverse = self.factor.fork(), np.empty_like(self.inverse)
-        return self._replace(factor=factor, narrow=new_factor(factor.moments), inverse=inverse)
+        return self._replace(factor=self.factor.fork(), inverse=np.empty_like(self.inverse))
 
 
 @inline
@@ -151,7 +148,6 @@ def new_gaussian_bic(data: Dataset, sources: Sequence[Source], settings: Setting
     described = np.full(len(moments.sizes), data.offsets[-1]) if settings.shared else moments.sizes
     penalty = settings.penalty if settings.penalty is not None else 2 if settings.shared else 1
     return GaussianBic(
-        new_factor(moments),
         new_factor(moments),
         penalty / 2 * np.log(np.maximum(described, 1)),
         design.log_units,
