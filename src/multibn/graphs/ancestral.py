@@ -26,22 +26,29 @@ class AncestralOrienter:
 
     def __init__(self, skeleton: Bools, is_collider: ColliderTest) -> None:
         self.adjacent = neighbour_sets(skeleton)
-        self.marks: Ints = np.where(skeleton, Mark.CIRCLE, Mark.NONE)
+        self._marks = dict.fromkeys(arcs_of(skeleton), Mark.CIRCLE)
         self._is_collider = cache(is_collider)
         self._arcs = nx.empty_graph(len(skeleton), nx.DiGraph)
 
+    @property
+    def marks(self) -> Ints:
+        marks = np.zeros((len(self.adjacent),) * 2, dtype=np.int64)
+        for edge, mark in self._marks.items():
+            marks[edge] = mark
+        return marks
+
     def point(self, a: int, b: int) -> bool:
         """Put an arrowhead at b, unless b is an ancestor of a. Say whether that happened."""
-        if self.marks[a, b] != Mark.CIRCLE or nx.has_path(self._arcs, b, a):
+        if self._marks[a, b] != Mark.CIRCLE or nx.has_path(self._arcs, b, a):
             return False
-        self.marks[a, b] = Mark.ARROW
+        self._marks[a, b] = Mark.ARROW
         return True
 
     def direct(self, a: int, b: int) -> bool:
         """Make the edge a → b, unless that closes a cycle. Say whether that happened."""
-        if self.marks[b, a] != Mark.CIRCLE or nx.has_path(self._arcs, b, a):
+        if self._marks[b, a] != Mark.CIRCLE or nx.has_path(self._arcs, b, a):
             return False
-        self.marks[b, a], self.marks[a, b] = Mark.TAIL, Mark.ARROW
+        self._marks[b, a], self._marks[a, b] = Mark.TAIL, Mark.ARROW
         self._arcs.add_edge(a, b)
         return True
 
@@ -61,7 +68,7 @@ class AncestralOrienter:
         """Possible-D-Sep: where paths lead on which every step is a collider or in a triangle."""
 
         def continues(a: int, b: int, c: int) -> bool:
-            return c in self.adjacent[a] or self.marks[a, b] == self.marks[c, b] == Mark.ARROW
+            return c in self.adjacent[a] or self._marks[a, b] == self._marks[c, b] == Mark.ARROW
 
         return self._walk([(start, other) for other in self.adjacent[start]], continues) - {start}
 
@@ -75,16 +82,18 @@ class AncestralOrienter:
 
     def _apply(self, rule: Callable[[int, int], bool]) -> bool:
         """Try a rule on the circle at a of every edge a o-* b, and say whether any changed."""
-        circles = arcs_of(self.marks.T == Mark.CIRCLE)
-        return sum(self.marks[b, a] == Mark.CIRCLE and rule(a, b) for a, b in circles) > 0
+        circles = [(a, b) for (b, a), mark in self._marks.items() if mark == Mark.CIRCLE]
+        return sum(self._marks[b, a] == Mark.CIRCLE and rule(a, b) for a, b in circles) > 0
 
     def _find_arrowhead(self, a: int, b: int) -> bool:
         """Rules 1 to 4."""
-        marks, into = self.marks, self._into(a)
+        marks, into = self._marks, self._into(a)
         if any(self._passes(c, a, b) for c in into):
             return self.direct(a, b)
         beside = into & self.adjacent[b]
-        if any(marks[b, c] == Mark.ARROW and Mark.TAIL in marks[[a, c], [c, b]] for c in beside):
+        if any(
+            marks[b, c] == Mark.ARROW and Mark.TAIL in (marks[a, c], marks[c, b]) for c in beside
+        ):
             return self.point(b, a)
         if any(self._passes(c, b, d) for c, d in combinations(beside, 2)):
             return self.point(b, a)
@@ -98,11 +107,11 @@ class AncestralOrienter:
 
     def _find_tail(self, a: int, b: int) -> bool:
         """Rules 8 to 10: a causes a neighbour, or one of two, and those then cause b."""
-        if self.marks[a, b] != Mark.ARROW:
+        if self._marks[a, b] != Mark.ARROW:
             return False
 
         def continues(c: int, d: int, e: int) -> bool:
-            return self.marks[e, d] != Mark.ARROW and self._passes(c, d, e)
+            return self._marks[e, d] != Mark.ARROW and self._passes(c, d, e)
 
         causes = {b, *self._arcs.pred[b]}
         firsts = [
@@ -116,7 +125,7 @@ class AncestralOrienter:
         return is_cause and self.direct(a, b)
 
     def _into(self, node: int) -> set[int]:
-        return {other for other in self.adjacent[node] if self.marks[other, node] == Mark.ARROW}
+        return {other for other in self.adjacent[node] if self._marks[other, node] == Mark.ARROW}
 
     def _passes(self, a: int, middle: int, b: int) -> bool:
         """Whether the triple is unshielded, and known to be no collider."""
@@ -130,7 +139,7 @@ class AncestralOrienter:
             for other in sorted(self._into(node) - seen):
                 if other not in self.adjacent[child]:
                     yield other
-                elif self._arcs.has_edge(other, child) and self.marks[node, other] == Mark.ARROW:
+                elif self._arcs.has_edge(other, child) and self._marks[node, other] == Mark.ARROW:
                     path.append(other)
                     seen.add(other)
 
