@@ -95,7 +95,7 @@ def names_hidden(table: pd.DataFrame) -> bool:
 
 
 @click.command()
-@click.option("--runs", default=10, help="The number of simulated tables in each world.")
+@click.option("--runs", default=20, help="The number of simulated tables in each world.")
 @click.option("--seed", default=100, help="That of the first table.")
 def main(runs: int, seed: int) -> None:
     warnings.simplefilter("ignore")

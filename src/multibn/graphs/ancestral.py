@@ -5,7 +5,6 @@ are assumed not to be selected by their values, so a tail always has an arrowhea
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 from itertools import combinations
 
 import networkx as nx
@@ -17,7 +16,7 @@ from multibn.graphs.graph import Mark
 from multibn.graphs.orienting import Arc, arcs_of, neighbour_sets
 
 ColliderTest = Callable[[int, int, int], bool | None]
-"""For (a, middle, b), where a and b are not adjacent: whether the sets that separate them leave out
+"""For (a, middle, b), where a < b are not adjacent: whether the sets that separate them leave out
 the middle. None if the data do not say."""
 
 
@@ -27,7 +26,7 @@ class AncestralOrienter:
     def __init__(self, skeleton: Bools, is_collider: ColliderTest) -> None:
         self.adjacent = neighbour_sets(skeleton)
         self._marks = dict.fromkeys(arcs_of(skeleton), Mark.CIRCLE)
-        self._is_collider = cache(is_collider)
+        self._test = is_collider
         self._arcs = nx.empty_graph(len(skeleton), nx.DiGraph)
 
     @property
@@ -123,6 +122,9 @@ class AncestralOrienter:
             self._passes(one, a, other) for one, other in combinations(firsts, 2)
         )
         return is_cause and self.direct(a, b)
+
+    def _is_collider(self, a: int, middle: int, b: int) -> bool | None:
+        return self._test(min(a, b), middle, max(a, b))
 
     def _into(self, node: int) -> set[int]:
         return {other for other in self.adjacent[node] if self._marks[other, node] == Mark.ARROW}

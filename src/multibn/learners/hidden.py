@@ -57,6 +57,7 @@ class Fci:
         self.limit = len(self.skeleton) if limit is None else limit
         self._reference = self.data.reference(self.options.reference)
         self._comparison = cache(self._compare_with_reference)
+        self._is_collider = cache(self._test_collider)
 
     def remove(self, a: int, b: int, separator: set[int] | None) -> None:
         """Remove an edge if a set was found, unless it is required."""
@@ -144,8 +145,8 @@ class Fci:
         level = self.options.significance / max(len(edges), 1)
         return [edge for edge, p_value in zip(edges, p_values, strict=True) if p_value <= level]
 
-    def _is_collider(self, a: int, middle: int, b: int) -> bool | None:
-        (a, b), variables = sorted((a, b)), len(self.skeleton)
+    def _test_collider(self, a: int, middle: int, b: int) -> bool | None:
+        variables = len(self.skeleton)
         if max(a, middle) >= variables:
             return None
         if b < variables:
