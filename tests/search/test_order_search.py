@@ -2,6 +2,7 @@ import math
 from itertools import chain, combinations, permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 import reference
 
@@ -119,3 +120,19 @@ def test_a_search_that_starts_on_samples_ends_on_all_rows(monkeypatch):
         ]
         assert learned.diagnostics["score"] == pytest.approx(whole.diagnostics["score"])
         assert (learned.graphs.matrices == whole.graphs.matrices).all()
+
+
+def test_kicks_leave_local_optima_and_default_to_twice_the_variables():
+    gains = []
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        slopes = np.triu(rng.uniform(0.3, 1, (16, 16)) * (rng.random((16, 16)) < 0.5), 1)
+        values = rng.normal(size=(300, 16)) @ np.linalg.inv(np.eye(16) - slopes)
+        data = multibn.read(pd.DataFrame(values).add_prefix("x"))
+        without, stated, usual = (
+            run(data, "order-search", Options(restarts=1, kicks=kicks)).diagnostics["score"]
+            for kicks in (0, 32, None)
+        )
+        assert stated == usual
+        gains.append(usual - without)
+    assert np.mean(gains) > 1

@@ -23,7 +23,7 @@ items:
         enum:
           [significance, max_conditioning, test, df, colliders, score, ess, max_parents, moves,
            smoothing, sharing, smoothing_grid, folds, require, forbid, bootstrap, block_length,
-           penalty, factors, restarts, sweeps, find_targets, reference, orient, tiers, knowledge]
+           penalty, factors, restarts, kicks, sweeps, find_targets, reference, orient, tiers, knowledge]
     learner_options: {type: object}
     holdout:
       type: [string, array, number]

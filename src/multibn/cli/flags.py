@@ -136,6 +136,7 @@ LEARNING = [
         help="Measurements: let a parent act through a smooth curve or an interaction.",
     ),
     _learning("--restarts", "N", "Order search: the number of starts.", int),
+    _learning("--kicks", "N", "Order search: random moves tried each time an order settles.", int),
     click.Option(
         ["--find-targets/--no-find-targets"],
         default=None,

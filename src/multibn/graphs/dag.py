@@ -10,13 +10,13 @@ from multibn.arrays import Bools
 
 def topological_order(dag: Bools) -> list[int]:
     """Order nodes parents first, then by index. Nodes on or below a cycle are left out."""
-    waiting = dag.sum(axis=0)
-    ready = np.flatnonzero(waiting == 0).tolist()
+    waiting = dag.sum(axis=0).tolist()
+    ready = [node for node, parents in enumerate(waiting) if not parents]
     order = []
     while ready:
         node = heapq.heappop(ready)
         order.append(node)
-        for child in np.flatnonzero(dag[node]).tolist():
+        for child in dag[node].nonzero()[0].tolist():
             waiting[child] -= 1
             if not waiting[child]:
                 heapq.heappush(ready, child)

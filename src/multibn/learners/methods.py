@@ -119,7 +119,7 @@ METHODS = {
         Method(
             "order-search",
             _lazy("order_search", "order_search"),
-            _FOR_SCORES | {"restarts", "find_targets", "hidden"},
+            _FOR_SCORES | {"restarts", "kicks", "find_targets", "hidden"},
             pools=True,
         ),
         Method(

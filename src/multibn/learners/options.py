@@ -33,9 +33,10 @@ _WHOLE = {
     "max_conditioning": (0, _HUGE),
     "max_parents": (0, _HUGE),
     "restarts": (1, 100_000),
+    "kicks": (0, 100_000),
     "sweeps": (10, 1_000_000),
 }
-_OPTIONAL = ("max_conditioning", "max_parents", "restarts", "sweeps")
+_OPTIONAL = ("max_conditioning", "max_parents", "restarts", "kicks", "sweeps")
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Options:
     factors: int | str | None = None
     # Order search
     restarts: int | None = None
+    kicks: int | None = None
     find_targets: bool | None = None
     reference: str | None = None
     # Related contexts
@@ -137,6 +139,7 @@ UNRESERVED = (
     "hidden",
     "penalty",
     "restarts",
+    "kicks",
     "sweeps",
     "find_targets",
     "reference",

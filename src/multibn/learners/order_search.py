@@ -90,6 +90,7 @@ def _search(
 ) -> tuple[list[Found], Bools]:
     """Search among candidate edges and suspected targets, until the result points to no others."""
     cost, movable = edge_cost(data), regimes.movable
+    usual_kicks = 0 if data.is_discrete else min(2 * len(data.variables), MOST_KICKS)
     suspects = movable & (movable.size <= MOST_SUSPECTS)
     score, sources = regimes.score(suspects, any_noise)
     screened, pairs, reached = _is_screened(data), np.ones_like(knowledge.allowed), -math.inf
@@ -104,7 +105,7 @@ def _search(
             starts,
             edge_cost=cost,
             least_gain=1e-9 * max(1000, int(data.offsets[-1])),
-            kicks=0 if data.is_discrete else min(2 * len(data.variables), MOST_KICKS),
+            kicks=usual_kicks if options.kicks is None else options.kicks,
             seed=options.seed,
             threads=options.threads,
             watch=watch,

@@ -1,7 +1,9 @@
 """The user's tables as one, narrowed to the rows that `where` keeps."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -328,7 +330,9 @@ def _merge_booleans(column: Column) -> Column:
 
 def has_over(numbers: Floats, count: int) -> bool:
     """Whether there are more than `count` distinct numbers. The first few usually settle it."""
-    parts = numbers[: 2 * count + 8], numbers[: 200 * count + 200], numbers
+    if len(set(filterfalse(math.isnan, numbers[: 2 * count + 8].tolist()))) > count:
+        return True
+    parts = numbers[: 200 * count + 200], numbers
     return any(np.count_nonzero(~np.isnan(np.unique(part))) > count for part in parts)
 
 

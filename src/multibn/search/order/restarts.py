@@ -58,14 +58,14 @@ def search_orders(
 
 def _random_order(dag: Bools, rng: np.random.Generator) -> Ints:
     shuffled = rng.permutation(len(dag))
-    return shuffled[topological_order(dag[np.ix_(shuffled, shuffled)])]
+    return shuffled[topological_order(dag[shuffled].take(shuffled, axis=1))]
 
 
 def _random_equivalent(dag: Bools, required: Bools, rng: np.random.Generator) -> Bools:
     """A Markov equivalent DAG, by reversing covered arcs: their ends share all other parents."""
     dag = dag.copy()
     for _ in range(2):
-        for parent, child in rng.permutation(np.argwhere(dag & ~required)):
-            if rng.random() < 0.5 and (dag[:, parent] != dag[:, child]).sum() == 1:
+        for parent, child in rng.permutation(np.argwhere(dag & ~required)).tolist():
+            if rng.random() < 0.5 and np.count_nonzero(dag[:, parent] != dag[:, child]) == 1:
                 dag[parent, child], dag[child, parent] = False, True
     return dag
