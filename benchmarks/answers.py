@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+from contrasts import table_lines
 from designs import Design, Truth, groups
 from linear import changed, linear_network
 from scipy.signal import lfilter
@@ -166,12 +167,16 @@ def _run(design: Design, rng: np.random.Generator) -> list[float]:
     ]
 
 
+def contrasts() -> None:
+    print("", *table_lines(4 * RUNS), sep="\n")
+
+
 def _pairs(edges: pd.DataFrame) -> set[frozenset[str]]:
     return set(map(frozenset, edges[["from", "to"]].to_numpy()))
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", multibn.DataWarning)
-    for benchmark in (changes, checks, designs):
+    for benchmark in (changes, checks, designs, contrasts):
         if benchmark.__name__ in (sys.argv[1:] or [benchmark.__name__]):
             benchmark()

@@ -93,7 +93,3 @@ def table_lines(runs: int) -> Iterator[str]:
         with warnings.catch_warnings(action="ignore", category=multibn.DataWarning):
             ours, plain, width = np.mean([one_run(design, truth, rng) for _ in range(runs)], axis=0)
         yield f"| {name} | {ours:.0%} | {plain:.0%} | {width:.2f} |"
-
-
-if __name__ == "__main__":
-    print(*table_lines(200), sep="\n")

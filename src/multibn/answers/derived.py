@@ -54,9 +54,10 @@ def _strength_work(record: Record) -> float:
 
 
 def _change_work(record: Record) -> float | None:
+    """Changes get five times the usual allowance, which is enough for a screen of 60 genes."""
     pairs = compared_contexts(record)
     rows = np.array(record.training.rows)[pairs].sum() + 4 * _ROWS_A_FIT * len(pairs)
-    return max(_edges(record), 1) * float(rows) if len(pairs) else None
+    return max(_edges(record), 1) * float(rows) / 5 if len(pairs) else None
 
 
 def _check_work(record: Record) -> float:

@@ -34,6 +34,8 @@ class Result:
         method: The name of the learner.
         variables: The names, sorted.
         contexts: The contexts of the data, those without rows included.
+        reasons: After "auto", the keywords of `read` and `learn` that repeat its choice, and then
+            a sentence on each thing that it tried. Otherwise it is empty.
         warnings: Every doubt that arose in reading and in learning.
     """
 
@@ -42,6 +44,8 @@ class Result:
         self.method = record.method
         self.variables = record.schema.present
         self.contexts = list(record.schema.contexts)
+        auto = record.learned.diagnostics.get("auto")
+        self.reasons = [f"auto picked {auto['keywords']}.", *auto["reasons"]] if auto else []
         self.warnings = [in_python(text) for text in record.warnings]
 
     def edges(self) -> pd.DataFrame:

@@ -31,7 +31,14 @@ class _Tuned(TypedDict):
     log_likelihood: float | Literal["-inf"]
 
 
+class _Choice(TypedDict):
+    flags: str
+    keywords: str
+    reasons: list[str]
+
+
 class _Diagnostics(TypedDict, total=False):
+    auto: _Choice
     smoothing: float
     sharing: float
     persistence: float
