@@ -32,6 +32,7 @@ from multibn.watch import Watch
 MOST_ROUNDS = 4
 MOST_COLUMNS = 1_000
 _STEPS_BY_CONTEXT = 2
+_MARGIN = 5  # Factors that lose by the price of more arcs than this get no second search.
 
 
 class Columns:
@@ -115,20 +116,21 @@ def learn_with_factors(learner: Learner, data: Dataset, options: Options, watch:
         return best
     dag, order = columns.arcs(plain.graphs)
     highest = analysis.without_factors(dag, order) if is_auto else -math.inf
-    learned, fits, reached = None, [], -math.inf
+    learned, fits, reached, hope = None, [], -math.inf, highest - _MARGIN * analysis.price
     for _ in watch.counted(range(MOST_ROUNDS), "rounds of factor analysis", MOST_ROUNDS):
         if is_auto:
             fits += analysis.candidates(order, columns.most_factors)[:2]
         else:
             fits.append(analysis.with_count(int(options.factors or 0), order))
-        fit = max((analysis.disentangled(fit, order) for fit in fits), key=lambda fit: fit.score)
+        fits = [analysis.disentangled(fit, order) if fit.score > hope else fit for fit in fits]
+        fit = max(fits, key=lambda fit: fit.score)
         learned = _search(learner, columns.widened(fit, options.seed, learned), options, watch)
         dag, order = columns.arcs(learned.graphs)
         fits = [fit := analysis.fit(fit.totals, dag)]
         if fit.score > highest or best.factors:
             diagnostics = learned.diagnostics | {"factors": fit.size}
             best = replace(learned, factors=columns.factors(fit), diagnostics=diagnostics)
-        if fit.score < reached + analysis.price:
+        if fit.score < max(reached + analysis.price, hope):
             break
         reached = fit.score
     return best
