@@ -32,7 +32,9 @@ from multibn.tables.spreadsheet import write_csv
 )
 @click.option("--transpose", is_flag=True, help="A matrix has its arcs from column to row.")
 @click.option(
-    "--transpose-only", type=click.Choice(["learned", "truth"]), help="Only this matrix has."
+    "--transpose-only",
+    type=click.Choice(["learned", "truth"]),
+    help="Transpose only one of two matrices.",
 )
 def compare(learned: str, truth: str, names: tuple[str, ...], **options: Any) -> None:
     """Print SHD, precision and recall as CSV, a row per context.

@@ -23,7 +23,8 @@ def score(folder: str, tables: tuple[str, ...], out: Path | None, **values: Any)
     """Give each row's log-likelihood and most probable context, under the result in DIR.
 
     The rows are read with the states, cut points, context columns and targets of the training data.
-    The CSV goes to standard output, and a summary to standard error.
+    The CSV goes to standard output, and a summary to standard error. The summary has
+    baselines: the graph with no edges and, for contexts, chance and always naming the commonest.
 
     \b
     Example:

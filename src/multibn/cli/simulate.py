@@ -45,7 +45,9 @@ def simulate(
 ) -> None:
     """Sample one experiment from a bundled network such as alarm, a BIF file or a result's folder.
 
-    With --do, a column 'target' says what was done, for `learn --targets target`.
+    With --do, a column 'target' says what was done, for `learn --targets target`. A variable
+    that is set at random is uniform over its states, or Gaussian with its usual mean and spread.
+    A bundled network's name wins over a folder's, so write ./asia for the folder.
 
     \b
     Example:

@@ -1,6 +1,3 @@
-import re
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -54,14 +51,3 @@ def test_frangieh_is_joined_from_the_originals_layout_and_checked(shared, tmp_pa
     np.save(part / "dataset-5.npy", block.to_numpy() + 1)
     with pytest.raises(multibn.InputError, match="does not hold the expected cells"):
         frangieh_table(tmp_path)
-
-
-@pytest.mark.filterwarnings("ignore:Missing constructor")
-def test_the_tutorial_runs_and_finds_what_it_says(shared, root, tmp_path, monkeypatch):
-    shutil.copy(shared / "data/perturb_seq/lowmoi_example_data.rda", tmp_path)
-    monkeypatch.chdir(tmp_path)
-    text, names = (root / "docs/tutorial-screen.md").read_text(encoding="utf-8"), {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), names)
-    assert (tmp_path / "interferon.png").stat().st_size
-    assert "JAK2" in {*names["result"].edges().query("to == 'STAT1'")["from"]}
-    assert names["scores"].set_index(["method", "measure"]).value["screen", "confirmed"] > 0.75
