@@ -20,6 +20,7 @@ from multibn.graphs.graph import Edge
 from multibn.names import listed, match_name
 from multibn.networks.edge_design import indicators
 from multibn.results.record import Record
+from multibn.stats.gaussian.basis import bends
 
 FEWEST_ROWS = 10
 
@@ -144,6 +145,8 @@ def _answer(record: Record, question: _Question, adjustment: Adjustment) -> _Ans
             f"{data.variables[outcome]!r} is free to respond"
         )
     blocks = {data.variables[v]: _columns(data, v, data.values[v, rows]) for v in confounders}
+    if curves := record.options.get("curves"):
+        blocks |= {name: _spline(blocks[name][:, 0]) for name in blocks.keys() - data.states.keys()}
     # Reading adjusted the measurements for the covariates, but not a treatment.
     for (name, labels), column in zip(
         data.schema.covariates.items(), data.per_row.get("covariates", ()), strict=True
@@ -156,7 +159,9 @@ def _answer(record: Record, question: _Question, adjustment: Adjustment) -> _Ans
     # Two more rows carry the two values through the same coding.
     coded = _standardised(_columns(data, cause, np.append(causes, levels)))
     width = coded.shape[1]
-    if not data.cardinalities[cause]:
+    if curves and not data.cardinalities[cause]:  # As in the network, it is level beyond the rows.
+        coded = _spline(np.append(causes, levels.clip(causes.min(), causes.max())))
+    elif not data.cardinalities[cause]:
         coded = coded ** np.arange(1, 4)
     responses = np.equal.outer(values, range(states)) * 1.0 if states else values[:, None]
     terms, kept = choose_terms(
@@ -206,6 +211,12 @@ def _complete_rows(
 
 def _columns(data: Dataset, variable: int, values: Floats) -> Floats:
     return indicators(values)[:, 1:] if data.cardinalities[variable] else values[:, None] * 1.0
+
+
+def _spline(values: Floats) -> Floats:
+    """A measurement's line, and then the columns of its curve."""
+    line = _standardised(values[:, None])
+    return np.hstack([line, bends(line[:, 0]).T])
 
 
 def _standardised(columns: Floats) -> Floats:

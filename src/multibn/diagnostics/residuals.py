@@ -33,6 +33,7 @@ class Fit:
         self.record, self.data = record, (data := record.dataset())
         # Counting noise alone leaves residuals curved, skewed and correlated under the true graph.
         self.are_counts = data.size_factors is not None
+        self.has_curves = bool(record.options.get("curves"))
         self.modelled = np.arange(len(data.values)) < data.schema.observed
         self.modelled[data.roots] = False
         self.measured = self.modelled & (data.cardinalities == 0)
@@ -85,7 +86,7 @@ def curvature(fit: Fit) -> Tests | None:
     values = _standardised(np.where(seen, data.values, 0), seen, data)
     squares = _standardised(values**2, seen, data) * fit.measured[:, None]
     possible_causes = ~np.any([*map(descendants, fit.record.graphs.dags)], axis=0)
-    sizes, z = (array * possible_causes for array in _correlations(errors, squares, inflation))
+    sizes, z = (array * possible_causes for array in correlations(errors, squares, inflation))
     # The diagonal tests the square of the variable's fitted value, which shows interactions.
     terms = _standardised(fit.fitted**2, seen, data) * errors
     variances = np.maximum((terms**2).sum(axis=1), terms.shape[1]) * inflation.diagonal()
@@ -93,7 +94,7 @@ def curvature(fit: Fit) -> Tests | None:
     np.fill_diagonal(z, terms.sum(axis=1) / variances**0.5)
     against = np.tile(np.array([*map(repr, data.variables)], object), (len(z), 1))
     np.fill_diagonal(against, "its parents")
-    return Tests(fit.measured, sizes, z, against, tried=fit.transformed)
+    return Tests(fit.measured, sizes, z, against, tried=fit.has_curves)
 
 
 def skew(fit: Fit) -> Tests | None:
@@ -119,11 +120,11 @@ def correlated_residuals(fit: Fit) -> Tests | None:
         return None
     data, errors, inflation = fit.data, fit.errors, fit.inflation
     if fit.record.graphs.shared:
-        sizes, z = _correlations(errors, errors, inflation)
+        sizes, z = correlations(errors, errors, inflation)
     else:
         sizes, z = np.zeros((2, *inflation.shape))
         for start, stop in pairwise(np.unique(data.offsets)):
-            found = _correlations(errors[:, start:stop], errors[:, start:stop], inflation)
+            found = correlations(errors[:, start:stop], errors[:, start:stop], inflation)
             sizes, z = np.where(abs(found[1]) > abs(z), found, (sizes, z))
         # Bonferroni's correction for taking the worst of the contexts.
         p_values = np.minimum(ndtr(-abs(z)) * np.count_nonzero(data.sizes), 0.5)
@@ -164,7 +165,7 @@ def _standardised(values: Floats, seen: Bools, data: Dataset | None = None) -> F
     return centred / np.where(spreads > 1e-13 * abs(values).max(axis=1), spreads, np.inf)[:, None]
 
 
-def _correlations(errors: Floats, others: Floats, inflation: Floats) -> tuple[Floats, Floats]:
+def correlations(errors: Floats, others: Floats, inflation: Floats) -> tuple[Floats, Floats]:
     """Correlations and their z, by the larger of the usual variance and the robust one."""
     sums, rows = errors @ others.T, errors.shape[1]
     usual = np.outer((errors**2).sum(axis=1), (others**2).sum(axis=1)) + 1e-300

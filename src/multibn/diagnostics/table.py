@@ -15,6 +15,9 @@ _CORRELATED = (
     "it still correlates with {against} through an unmeasured cause or an edge too weak to keep: "
     "measure more"
 )
+_CURVED = "it depends on {against} along a curve: "
+_INTERACTS = "it depends on {against} together, as the slope of one changes with the other: "
+_HEAVY = "its residuals have heavy tails, so a few rows may have made it a target: "
 _ALL_ROWS = "{method=order-search} uses all rows together"
 
 DIAGNOSTICS = (
@@ -148,9 +151,31 @@ DIAGNOSTICS = (
         "curvature",
         FITTED,
         "residuals.curvature",
-        "it depends on {against} along a curve: " + _TRANSFORM,
+        _CURVED + "try {curves=}, or another {transform=}",
         threshold=0.1,
-        otherwise="it depends on {against} along a curve: " + _OTHER_TRANSFORM,
+        otherwise=_CURVED + _OTHER_TRANSFORM,
+    ),
+    Diagnostic(
+        "interaction",
+        FITTED,
+        "shapes.interactions",
+        _INTERACTS + "try {curves=}",
+        threshold=0.15,
+        otherwise=_INTERACTS + "if neither is its parent, make one so with {require=}",
+    ),
+    Diagnostic(
+        "curve for a target",
+        FITTED,
+        "shapes.curves_as_targets",
+        "a curve in {against} explains it better than being a target does: try {curves=}",
+    ),
+    Diagnostic(
+        "heavy tails",
+        FITTED,
+        "shapes.heavy_tails",
+        _HEAVY + "try {transform=rank}, or {curves=}",
+        threshold=1.5,
+        otherwise=_HEAVY + "try {curves=}",
     ),
     Diagnostic(
         "skew",

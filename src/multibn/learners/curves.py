@@ -2,7 +2,8 @@
 
 The score prefers one direction of a curved edge, but noise that is skewed or not additive also
 bends a regression, often the backward one. So a direction stands only if it is clearly likelier
-when the noise may have any density, and if its residuals have an even spread (Hoyer et al. 2009).
+when the noise may have any density, if its residuals have an even spread (Hoyer et al. 2009), and
+if no change of the variables' scales straightens the curve.
 """
 
 import math
@@ -12,13 +13,14 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
-from scipy.special import chdtrc
+from scipy.special import chdtrc, ndtri
 
 from multibn.arrays import Bools, Floats
 from multibn.data.cells import is_constant
 from multibn.data.dataset import Dataset
+from multibn.data.projection import basis, partial_out
 from multibn.errors import InputError
+from multibn.graphs.dag import is_acyclic
 from multibn.graphs.graph import Graph
 from multibn.graphs.orienting import Arc, Orienter, arcs_of
 from multibn.graphs.terms import Term, merged
@@ -27,15 +29,20 @@ from multibn.learners.learned import Learned
 from multibn.learners.options import Options
 from multibn.networks.catalogue import mechanism_for
 from multibn.networks.mechanism import Family
+from multibn.networks.regressions import features
+from multibn.stats.gaussian.basis import bends, product_columns
 from multibn.stats.gaussian.curves import chosen_terms
+from multibn.stats.gaussian.entropy import have_densities
 from multibn.stats.local_score import Settings, new_score
 from multibn.stats.sources import regimes, source_of
 
 MOST_VARIABLES = 200
 CLEAR = 2.5
 """The z of Vuong's test at which one direction is clearly likelier than the other."""
-UNEVEN, UNEVEN_LEVEL = 0.03, 0.001
-"""The spread is uneven if a parent explains this share of its ranks' variance, at this level."""
+UNEVEN = 0.03
+"""The spread is uneven if a parent explains this share of its ranks' variance."""
+LEVEL = 0.001
+"""That of the tests of the spread and of the scales."""
 
 Group = tuple[int, ...]
 
@@ -63,6 +70,11 @@ def refuse_unsuited(data: Dataset, options: Options) -> None:
     if data.size_factors is not None:
         raise InputError(
             "--curves cannot go with --depth, since counting noise bends every relation"
+        )
+    if data.schema.ordinal:
+        raise InputError(
+            "--curves needs each row's values, and --ordinal gives only the moments of what lies "
+            "behind the states: read those columns as measurements"
         )
     if len(data.variables) > MOST_VARIABLES:
         raise InputError(
@@ -117,7 +129,8 @@ class _Judge:
     def __init__(self, data: Dataset, options: Options, shapes: Shapes) -> None:
         self._data, self._shapes, self._ess = data, shapes, options.ess
         self._units = data.units.in_blocks_of(options.block_length)
-        self._most_parents = knowledge_of(data, options).max_parents
+        self._knowledge = knowledge_of(data, options)
+        self._spiked = (data.cardinalities == 0) & ~have_densities(data)
         self._fit = cache(self._fit_family)
 
     def settled(self, graph: Graph, groups: Sequence[Sequence[Group]]) -> Graph:
@@ -129,27 +142,50 @@ class _Judge:
 
         def open_arcs(dag: Bools) -> list[Arc]:
             arcs = {(parent, term.child) for term in terms_in(dag) for parent in term.parents}
-            return sorted(arc for arc in arcs if matrix[arc[::-1]])
+            return sorted(
+                arc for arc in arcs if matrix[arc[::-1]] and not self._spiked[[*arc]].any()
+            )
 
         def rival_of(dag: Bools, arc: Arc) -> Bools:
             return _directed(matrix, [arc[::-1], *curved, *arcs_of(dag)])
 
         for arc in (curved := open_arcs(dag)):
-            if dag[arc] and self._advantage(dag, rival := rival_of(dag, arc), groups) < 0:
+            rival = rival_of(dag, arc)
+            if dag[arc] and self._is_allowed(rival) and self._advantage(dag, rival, groups) < 0:
                 dag, curved = rival, open_arcs(rival)
         identified = [
             (a, b)
             for a, b in curved
             if self._advantage(dag, rival_of(dag, (a, b)), groups) > CLEAR
-            and self._is_even(a, self._shapes.family(b, dag, groups[b]), groups[b])
+            and self._is_additive(a, self._shapes.family(b, dag, groups[b]), groups[b])
         ]
-        directed = Graph.of(graph.schema, _directed(matrix, identified), dag)
-        return replace(directed, terms=tuple(terms_in(dag)))
+        settled, terms = _directed(matrix, identified), tuple(terms_in(dag))
+        for child, first, second, knots in terms:
+            for parent, partner in () if knots else ((first, second), (second, first)):
+                if not settled[child, parent] and groups[parent] == groups[child]:
+                    settled[child, parent] = self._can_swap(dag, child, parent, partner, groups)
+        return replace(Graph.of(graph.schema, settled, dag), terms=terms)
+
+    def _can_swap(
+        self, dag: Bools, child: int, parent: int, partner: int, groups: Sequence[Sequence[Group]]
+    ) -> bool:
+        """Whether the partner might as well change the child's effect on the parent. That DAG may
+        lie in another class, since the partner alone need not move the child."""
+        rival = dag.copy()
+        rival[[parent, partner], child], rival[[child, partner], parent] = False, True
+        return (
+            not self._data.cardinalities[parent]
+            and self._is_allowed(rival)
+            and self._advantage(dag, rival, groups) < CLEAR
+        )
+
+    def _is_allowed(self, dag: Bools) -> bool:
+        required, allowed, most = self._knowledge
+        fits = (required <= dag).all() and (dag <= allowed).all()
+        return bool(fits and dag.sum(axis=0).max() <= most and is_acyclic(dag))
 
     def _advantage(self, dag: Bools, rival: Bools, groups: Sequence[Sequence[Group]]) -> float:
         """Vuong's z for the DAG against its rival, after BIC's penalty."""
-        if rival.sum(axis=0).max() > self._most_parents:
-            return 0.0
         differences = np.zeros(self._data.offsets[-1])
         for child in np.flatnonzero((dag != rival).any(axis=0)).tolist():
             for group in groups[child]:
@@ -171,19 +207,49 @@ class _Judge:
         if family.states:
             logs = mechanism.log_probability(values, cells)
         else:
-            logs = 0.0 if is_constant(values) else _log_density(residuals)
+            logs = 0.0 if is_constant(values) else _log_density(residuals, values)
         return logs - mechanism.parameters / 2 * math.log(len(rows)) / len(rows), residuals
 
-    def _is_even(self, parent: int, family: Family, groups: Sequence[Group]) -> bool:
-        """Whether the residuals are as large in each fifth of the parent's values."""
+    def _is_additive(self, parent: int, family: Family, groups: Sequence[Group]) -> bool:
+        """It is judged in the largest group."""
         group = max(groups, key=lambda group: self._data.sizes[list(group)].sum())
-        sizes = abs(self._fit(family, group)[1]).argsort().argsort()
-        values = self._data.values[parent, self._data.rows_of(list(group))]
-        cuts = np.quantile(values, [0.2, 0.4, 0.6, 0.8])
-        bins = np.unique(np.searchsorted(cuts, values), return_inverse=True)[1]
-        means = np.bincount(bins, sizes) / np.bincount(bins)
-        share = means[bins].var() / max(sizes.var(), 1)
-        return bool(share < UNEVEN or chdtrc(len(means) - 1, share * len(sizes)) > UNEVEN_LEVEL)
+        cells = self._data.values[:, self._data.rows_of(list(group))]
+        residuals = self._fit(family, group)[1]
+        return _is_even(residuals, cells[parent]) and _bends_in_ranks(cells, parent, family)
+
+
+def _is_even(residuals: Floats, values: Floats) -> bool:
+    """Whether the residuals are as large in each fifth of a parent's values."""
+    sizes, cuts = abs(residuals).argsort().argsort(), np.quantile(values, [0.2, 0.4, 0.6, 0.8])
+    bins = np.unique(np.searchsorted(cuts, values), return_inverse=True)[1]
+    means = np.bincount(bins, sizes) / np.bincount(bins)
+    share = means[bins].var() / max(sizes.var(), 1)
+    return bool(share < UNEVEN or chdtrc(len(means) - 1, share * len(sizes)) > LEVEL)
+
+
+def _bends_in_ranks(cells: Floats, parent: int, family: Family) -> bool:
+    """Whether the parent's terms still matter between normal scores. If not, the relation is
+    linear and Gaussian on other scales, as in intensities without logs, and has no direction."""
+    cells, lines = cells.astype(float), {}
+    for variable, states in zip((family.child, *family.parents), (0, *family.shape), strict=True):
+        if not states:
+            _, positions, counts = np.unique(
+                cells[variable], return_inverse=True, return_counts=True
+            )
+            cells[variable] = ndtri((counts.cumsum() - counts / 2) / counts.sum())[positions]
+        lines[variable] = features((variable,), (states,), cells)
+    known, tested = [np.ones(cells.shape[1]), *map(lines.__getitem__, family.parents)], []
+    for term in family.terms:
+        first, second = lines[term.first], lines[term.second]
+        columns = bends(first[0])[: term.knots] if term.knots else product_columns(first, second)
+        (tested if parent in term.parents else known).append(columns)
+    residuals, added = (
+        partial_out(np.vstack(part).T, np.vstack(known).T)
+        for part in ([cells[family.child]], tested)
+    )
+    span = basis(added)
+    statistic = ((span.T @ residuals) ** 2).sum() / max(residuals.var(), 1e-12)
+    return bool(chdtrc(max(span.shape[1], 1), statistic) < LEVEL)
 
 
 def _directed(matrix: Bools, arcs: Iterable[Arc]) -> Bools:
@@ -196,12 +262,12 @@ def _directed(matrix: Bools, arcs: Iterable[Arc]) -> Bools:
     return graph.matrix()
 
 
-def _log_density(values: Floats) -> Floats:
-    """A kernel estimate at each value, with Silverman's bandwidth, from a fine histogram."""
-    quartiles = np.quantile(values, [0.25, 0.75])
-    spread = min(values.std(), np.ptp(quartiles) / 1.34) or values.std()
-    step = 0.9 * spread * len(values) ** -0.2 / 4 + 1e-300
-    bins = np.rint(((values - quartiles[0]) / step).clip(-4_000, 4_000)).astype(np.intp)
-    bins -= bins.min()
-    smoothed = gaussian_filter1d(np.bincount(bins).astype(float), 4, mode="constant")
-    return np.log(smoothed[bins] / (len(values) * step))
+def _log_density(residuals: Floats, values: Floats) -> Floats:
+    """Vasicek's estimate at each residual, from the spacing of its neighbours. Unlike a kernel, it
+    keeps a sharp edge. The residuals are spread over the step to which the values were rounded."""
+    size, step = len(values), np.median(np.diff(np.unique(values)))
+    spread = residuals + step * np.random.default_rng(0).random(size)
+    order, reach = spread.argsort(), math.ceil(size**0.5 / 2)
+    ranks = order.argsort()
+    low, high = np.maximum(ranks - reach, 0), np.minimum(ranks + reach, size - 1)
+    return np.log((high - low) / size / (spread[order[high]] - spread[order[low]]))

@@ -48,9 +48,13 @@ def order_search(data: Dataset, options: Options, watch: Watch) -> Learned:
         label = "restarts" if sample is data else f"restarts on {sample.offsets[-1]:,} rows"
         ranked, moved = _search(sample, regimes, knowledge, starts, options, watch, label)
         starts = [found.dag for found in ranked[: math.ceil(len(ranked) / 4)]]
-    if options.curves and not data.is_discrete and not regimes.has_gaussian_noise(ranked[0].dag):
-        ordered = _ordered_for_any_noise(data, regimes, knowledge, ranked[0].dag, options, watch)
-        ranked, moved = _search(data, regimes, ordered, [knowledge.required], options, watch, label)
+    if (
+        options.curves
+        and (order := _order_for_any_noise(data, regimes, ranked[0].dag, options, watch))
+        is not None
+    ):
+        ordered = knowledge._replace(allowed=knowledge.allowed & order)
+        ranked, moved = _search(data, regimes, ordered, [order], options, watch, label)
     best, dag = ranked[0]
     moved = regimes.confirmed(dag, moved, watch)
     graph = essential_graph(dag, regimes.alike(moved), knowledge.known)
@@ -127,25 +131,34 @@ def _search(
     return ranked, moved
 
 
-def _ordered_for_any_noise(
-    data: Dataset,
-    regimes: Regimes,
-    knowledge: Knowledge,
-    dag: Bools,
-    options: Options,
-    watch: Watch,
-) -> Knowledge:
-    """Allow only the order that is best if the noise may have any density.
+def shared_order(data: Dataset, options: Options, watch: Watch) -> Knowledge:
+    """What another search with curves may choose from: unless the noise is Gaussian, only the arcs
+    that follow the order which is best for all contexts."""
+    knowledge = knowledge_of(data, options)
+    if not options.curves or data.is_discrete:
+        return knowledge
+    regimes, starts = Regimes(data, "bic", options, finding=False), [knowledge.required]
+    ranked, _ = _search(data, regimes, knowledge, starts, options, watch, "ordering")
+    order = _order_for_any_noise(data, regimes, ranked[0].dag, options, watch)
+    return knowledge if order is None else knowledge._replace(allowed=knowledge.allowed & order)
+
+
+def _order_for_any_noise(
+    data: Dataset, regimes: Regimes, dag: Bools, options: Options, watch: Watch
+) -> Bools | None:
+    """The arcs of the best order if the noise may have any density, or None if it is Gaussian.
 
     That score cannot judge an edge at a variable without a density, which keeps its direction.
     """
+    if data.is_discrete or regimes.has_gaussian_noise(dag):
+        return None
     from multibn.stats.gaussian.entropy import have_densities
 
-    smooth = have_densities(data)
+    knowledge, smooth = knowledge_of(data, options), have_densities(data)
     kept = knowledge._replace(allowed=knowledge.allowed & ~(dag.T & ~np.outer(smooth, smooth)))
     ranked, _ = _search(data, regimes, kept, [dag], options, watch, "reordering", any_noise=True)
     rank = np.argsort(topological_order(ranked[0].dag))
-    return knowledge._replace(allowed=knowledge.allowed & (rank[:, None] < rank))
+    return rank[:, None] < rank
 
 
 def _is_screened(data: Dataset) -> bool:

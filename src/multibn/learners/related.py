@@ -17,6 +17,7 @@ from multibn.graphs.metagraph import complete
 from multibn.learners.constraints import knowledge_of
 from multibn.learners.learned import Learned
 from multibn.learners.options import Options
+from multibn.learners.order_search import shared_order
 from multibn.learners.tuning import best_setting, context_score, cross_validate, decays_to_try
 from multibn.search.climbing.joint import search_as_team, search_jointly, split_metagraph
 from multibn.search.knowledge import Knowledge
@@ -51,7 +52,9 @@ def pooled(data: Dataset, options: Options, watch: Watch) -> Learned:
         options.ess, options.penalty, guarded=options.guarded, curves=options.curves
     )
     score = new_score(options.score, data, [[(0, data.offsets[-1])]], settings)
-    dags = search_as_team(score, parts, 0, knowledge, options.threads, watch)
+    dags = search_as_team(
+        score, parts, 0, shared_order(data, options, watch), options.threads, watch
+    )
     diagnostics = {"score": dag_score(score, 0, dags[0])}
     return Learned(essential_graphs(data, dags, knowledge, shared=True), diagnostics=diagnostics)
 
@@ -79,11 +82,12 @@ def _smoothed(data: Dataset, links: Sequence[Link], options: Options, watch: Wat
     ]
     decays = decays_to_try(data, options)
     smoothing, decay = smoothings[0], decays[0]
+    searched = shared_order(data, options, watch)
     diagnostics: dict[str, Any] = {}
     if len(smoothings) * len(decays) > 1:
 
         def search(score: LocalScore, smoothing: float) -> Bools:
-            return search_jointly(score, parts, smoothing, knowledge, watch)
+            return search_jointly(score, parts, smoothing, searched, watch)
 
         likelihoods = cross_validate(data, search, smoothings, decays, options, watch)
         row, column = best_setting(likelihoods)
@@ -97,7 +101,7 @@ def _smoothed(data: Dataset, links: Sequence[Link], options: Options, watch: Wat
             for (row, column), value in np.ndenumerate(likelihoods)
         ]
     score = context_score(data, options)
-    dags = search_as_team(score, parts, smoothing, knowledge, options.threads, watch)
+    dags = search_as_team(score, parts, smoothing, searched, options.threads, watch)
     diagnostics["score"] = sum(dag_score(score, context, dag) for context, dag in enumerate(dags))
     if links:
         largest = max(parts, key=lambda part: len(part.contexts))

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from multibn.learners.options import Options
+from multibn.report.curve_figure import MOST_POINTS, MOST_TERMS, draw_curves
 from multibn.report.drawing import to_svg
 from multibn.report.ordering import in_order, natural
 from multibn.report.pages import render
@@ -96,6 +97,10 @@ def report_page(
         differences=None if differences is None else Rows.of(differences),
         targets=_targets(known["targets"]) if "targets" in known else None,
         factors=_factors(tables.get("factors")),
+        with_curves=record.options.get("curves") and not schema.is_discrete,
+        curves=_inline(curves, "terms") if (curves := draw_curves(record)) else None,
+        most_terms=MOST_TERMS,
+        most_points=MOST_POINTS,
         networks=_inline(sheet.draw(), "networks"),
         by_context=context_matrix(edges, schema.contexts) if len(record.graphs) > 1 else None,
         by_variable=variable_matrix(edges, len(record.graphs)),

@@ -11,7 +11,7 @@ from multibn.data.dataset import Dataset
 from multibn.graphs.terms import Term
 from multibn.stats.gaussian.design import Design, design_of, scored_design
 
-QUANTILES = (0.01, 0.99, 0.5, 0.2, 0.8, 0.07, 0.93, 0.35, 0.65)
+QUANTILES = (0.002, 0.998, 0.5, 0.2, 0.8, 0.05, 0.95, 0.35, 0.65)
 """The two boundary knots, and then the inner knots in the order in which a curve takes them."""
 WIDEST_PRODUCT = 12
 PRODUCT_COLUMNS, PRODUCT_COLUMNS_EACH = 100, 5
@@ -38,6 +38,12 @@ def spline_columns(values: Floats, knots: Floats) -> Floats:
     past, beyond = np.maximum(x - starts[:, None], 0), np.maximum(x - 1, 0)
     cubics = (past * past * past - beyond * beyond * beyond) / (1 - starts[:, None])
     return cubics[1:] - cubics[0]
+
+
+def bends(values: Floats) -> Floats:
+    """All the spline's columns for standardised values, orthogonal to each other and the line."""
+    columns = np.vstack([np.ones(len(values)), values, spline_columns(values, knots_of(values))])
+    return np.linalg.qr(columns.T)[0].T[2:] * len(values) ** 0.5
 
 
 def product_columns(first: Floats, second: Floats) -> Floats:
@@ -75,9 +81,7 @@ def _build(data: Dataset) -> Basis:
     plain, blocks = design_of(data), {}
     lines = np.split(plain.table, plain.first[:-1])[1:]
     for variable in np.flatnonzero(data.cardinalities == 0).tolist():
-        line = lines[variable][0]
-        columns = np.vstack([plain.table[0], line, spline_columns(line, knots_of(line))])
-        blocks[variable, variable] = np.linalg.qr(columns.T)[0].T[2:] * len(line) ** 0.5
+        blocks[variable, variable] = bends(lines[variable][0])
     pairs, masked = _screen_products(data, plain)
     blocks |= {(a, b): product_columns(lines[a], lines[b]) for a, b in pairs}
     spans, start = np.zeros((len(lines), len(lines), 2), dtype=np.int64), len(plain.table)

@@ -25,6 +25,7 @@ from multibn.stats.gaussian.basis import basis_of
 from multibn.stats.gaussian.likelihood import GaussianBic
 from multibn.stats.gaussian.moments import Moments, new_moments
 from multibn.stats.local_score import ScoreHandle, remove_each
+from multibn.stats.memo import Memo, new_memo
 from multibn.stats.sources import Source
 
 ROWS_PER_COLUMN = 8
@@ -40,6 +41,7 @@ _COLLINEAR = 1e-9
 class CurvedBic(NamedTuple):
     linear: Any  # A ScoreHandle.
     moments: Moments  # Of the basis.
+    memo: Memo  # Of the terms' gains.
     spans: Ints  # As in `Basis`.
     measured: Bools  # (variables,)
     prices: Floats  # (sources + 1,): the penalty for one parameter.
@@ -68,12 +70,15 @@ class CurvedBic(NamedTuple):
         for x in others:
             values[x] = 0.0
         self.linear.add_scores(source, family, others, values)
+        if not self.estimates or not len(others):
+            out[child] += values[child] + self._gain(source, family, -1)
+            for x in others:
+                out[x] += values[x] + self._gain(source, family, x)
+            return
         gain, depth = self.choose(source, family, -1)
+        self.memo.put(self.memo.key(source, family, -1), gain)
         out[child] += values[child] + gain
         for x in others:
-            if not self.estimates:
-                out[x] += values[x] + self.choose(source, family, x)[0]
-                continue
             change = values[x] - values[child]
             if 0 < depth < self._room(source) - (first[x + 1] - first[x]):
                 change = self._estimate(source, family, x, depth)
@@ -87,7 +92,15 @@ class CurvedBic(NamedTuple):
     @inline
     def exclude(self, source: int, parts: Ints) -> int:
         self.linear.exclude(source, parts)
+        self.memo.exclude(source, parts)
         return self.moments.exclude(source, parts)
+
+    @inner
+    def _gain(self, source: int, family: Ints, extra: int) -> float:
+        key = self.memo.key(source, family, extra)
+        if math.isnan(self.memo.get(key)):
+            self.memo.put(key, self.choose(source, family, extra)[0])
+        return self.memo.get(key)
 
     @inner
     def choose(self, source: int, family: Ints, extra: int) -> tuple[float, int]:
@@ -211,8 +224,9 @@ class CurvedBic(NamedTuple):
         return min(MOST_COLUMNS, self.moments.sizes[source] // ROWS_PER_COLUMN)
 
     def fork(self, member: int = 0, team: int = 1) -> "CurvedBic":
-        buffers: Any = map(np.empty_like, self[8:])
-        return CurvedBic(self.linear.fork(), self.moments.fork(), *self[2:8], *buffers)
+        buffers: Any = map(np.empty_like, self[9:])
+        forks = self.linear.fork(), self.moments.fork(), self.memo.fork()
+        return CurvedBic(*forks, *self[3:9], *buffers)
 
 
 def new_curved_bic(
@@ -224,6 +238,7 @@ def new_curved_bic(
     return CurvedBic(
         ScoreHandle.of(linear),
         new_moments(basis.design, sources),
+        new_memo(variables, len(sources)),
         basis.spans,
         data.cardinalities == 0,
         linear.prices,

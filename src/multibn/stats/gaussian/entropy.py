@@ -47,7 +47,11 @@ class EntropyScore(NamedTuple):
     @inner
     def add_scores(self, source: int, family: Ints, others: Ints, out: Floats) -> None:
         self.gaussian.add_scores(source, family, others, out)
-        gain = self._gain(self.pools[source], family) if self.smooth[family[-1]] else 0.0
+        memo = self.curved.memo  # This copy of the score only chooses, so its memo is free.
+        key = memo.key(self.pools[source], family, -1)
+        if math.isnan(memo.get(key)):
+            memo.put(key, self._gain(self.pools[source], family))
+        gain = memo.get(key)
         out[family[-1]] += gain
         for x in others:
             out[x] += gain
@@ -59,7 +63,7 @@ class EntropyScore(NamedTuple):
     @inner
     def _gain(self, source: int, family: Ints) -> float:
         depth, size = self.curved.choose(source, family, -1)[1], self.curved.moments.sizes[source]
-        if not depth:
+        if not depth or not self.smooth[family[-1]]:
             return 0.0
         self.curved.solve(depth)
         for at in range(BINS):
