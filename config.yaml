@@ -155,6 +155,23 @@ rivals:
       label: PyBNesian hill climbing (observational)
       options: {rows: observational}
 
+# `snakemake robustness`: simulated worlds that break the default model. See docs/robustness.md.
+robustness:
+  worlds:
+    [none, hidden factors, hidden pairs, curves, counts, feedback, ordinal scales, donors, heavy tails,
+     single cells, cohort]
+  variables: 15
+  rows: 1000 # with feedback these are the controls, and each knock-out has a fifth as many
+  replicates: 5
+  methods: [default, matching] # matching is the option made for each world
+  time_limit: 60 # CPU seconds for a rival on one table
+  # Those that are not installed are skipped. FLOP and FCI cannot use targets, and do better
+  # without the knock-outs. GIES gets them, and does better with the others' penalty than with its own.
+  rivals:
+    - {name: "multibn.studies.rivals.peers:flop", label: FLOP, options: {rows: observational}}
+    - {name: "multibn.studies.rivals.peers:gies", label: GIES, options: {penalty: 2}}
+    - {name: "multibn.studies.rivals.peers:fci", label: FCI, options: {rows: observational}}
+
 # `snakemake real`: the second paper's fMRI study. It learns with the score, ess, moves and
 # smoothing of `contexts`. See docs/real-data.md.
 fmri:

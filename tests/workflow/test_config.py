@@ -126,6 +126,7 @@ def test_every_deleted_key_is_named(root, config):
         "multiverse",
         "screens",
         "hidden",
+        "robustness",
     ):
         del config[section]
     check_config(config, root / "workflow/schemas")

@@ -133,13 +133,17 @@ def pictured_batch(stage):
     return [f"results/{stage}/contexts/{batch.name}.npz" for batch in largest]
 
 
+def name_skipped(packages):
+    for label, package in packages.items():
+        logger.warning(f"Skipped {label}: {package} is not installed (pip install '.[rivals]')")
+
+
 @cache
 def rivals_results():
     """Cached, so that it names the skipped rivals once."""
     if RIVALS not in STUDIES:
         sys.exit("Error in the config: missing key 'rivals': docs/benchmarking.md describes it")
-    for label, package in SKIPPED.items():
-        logger.warning(f"Skipped {label}: {package} is not installed (pip install '.[rivals]')")
+    name_skipped(SKIPPED)
     return ["results/tables/rivals.csv", "results/tables/rivals_summary.csv"]
 
 

@@ -57,6 +57,7 @@ properties:
       time_limit: {type: number, minimum: 0.001, maximum: 1000000}
       methods: {$ref: "#/$defs/methods"}
   multiverse: {$ref: multiverse.schema.yaml}
+  robustness: {$ref: robustness.schema.yaml}
   fmri: {$ref: fmri.schema.yaml}
   sachs: {$ref: sachs.schema.yaml}
   sachs_raw:

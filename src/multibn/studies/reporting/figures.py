@@ -10,6 +10,7 @@ from multibn.studies.contexts import context_figures
 from multibn.studies.interventions import intervention_figures
 from multibn.studies.interventions.intervention_measures import PAPER_METHODS
 from multibn.studies.multiverse.specification_curves import draw_curves
+from multibn.studies.robustness.robustness_figure import draw_robustness
 
 FROM_TABLE: dict[str, Callable[..., Figure]] = {
     "lagani_fig2": partial(intervention_figures.draw_shd, methods=PAPER_METHODS),
@@ -26,6 +27,7 @@ FROM_TABLE: dict[str, Callable[..., Figure]] = {
     "absolute_loglik": partial(context_figures.draw_absolute, measure="holdout_loglik"),
     "absolute_edit_distance": partial(context_figures.draw_absolute, measure="edit_distance"),
     "cube_growth": context_figures.draw_cube_growth,
+    "robustness": draw_robustness,
     "sensitivity": draw_sensitivity,
     "multiverse_interventions": partial(draw_curves, study="interventions"),
     "multiverse_contexts": partial(draw_curves, study="contexts"),

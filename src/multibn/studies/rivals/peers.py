@@ -15,6 +15,7 @@ from multibn.arrays import Floats
 from multibn.data.dataset import Dataset
 from multibn.data.schema import SHARED
 from multibn.errors import InputError
+from multibn.graphs.dag import reaches
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -88,6 +89,21 @@ def direct_lingam(table: pd.DataFrame) -> Arcs:
     # Its matrix has a row for each child.
     slopes = DirectLiNGAM().fit(table.to_numpy(float)).adjacency_matrix_
     return _arcs(slopes.T, list(table.columns))
+
+
+@_plug_in("causallearn.search.ConstraintBased.FCI")
+def fci(table: pd.DataFrame) -> Arcs:
+    """At a significance of 0.01. Only its --> edges are directed, and of those none on a cycle."""
+    from causallearn.search.ConstraintBased.FCI import fci
+
+    # Its matrix has the mark at the row's variable: -1 for a tail and 1 for an arrowhead.
+    marks = fci(table.to_numpy(float), alpha=0.01, show_progress=False)[0].graph
+    directed = (marks == -1) & (marks.T == 1)
+    return [
+        (table.columns[a], table.columns[b])
+        for a, b in np.argwhere(marks)
+        if not directed[b, a] or reaches(directed, a, b)
+    ]
 
 
 def gies(data: Dataset, *, seed: int, penalty: float = 1) -> pd.DataFrame:

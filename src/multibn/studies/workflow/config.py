@@ -56,10 +56,10 @@ def check_config(config: dict[str, Any], schemas: Path) -> None:
     with _at("sachs_raw.methods"):
         _parse_options(config.get("sachs_raw", {}).get("methods", []))
         plan_raw_sachs(config)
-    if screens := config.get("screens"):
-        with _at("screens.methods"):
-            _parse_options(screens["methods"])
-            plan_entries(screens["methods"], {"seed": config["seed"]}, {})
+    for section, key in (("screens", "methods"), ("robustness", "rivals")):
+        with _at(f"{section}.{key}"):
+            _parse_options(listing := config.get(section, {}).get(key, []))
+            plan_entries(listing, {"seed": config["seed"]}, {})
     if netsim := config.get("netsim"):
         with _at("netsim"):
             _parse_options(netsim["methods"] + netsim["slow_methods"])
