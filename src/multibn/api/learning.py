@@ -92,7 +92,7 @@ def learn(
                 resolve(choice.setup.method),
             )
             learned = run(data, resolved.name, settings, report)
-            learned.diagnostics["auto"] = choice.account()
+            learned.diagnostics["auto"] = choice.account(learned)
         else:
             learned = run(data, method, settings, report)
     warnings = [*diagnose(Stage.LEARNED, Run(data, resolved, settings, learned)), *learned.warnings]

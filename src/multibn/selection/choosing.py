@@ -13,12 +13,17 @@ import numpy as np
 
 from multibn.data.dataset import Dataset
 from multibn.errors import InputError, Message, Option
+from multibn.graphs.dag import is_acyclic
+from multibn.learners.learned import Learned
 from multibn.learners.methods import METHODS
 from multibn.learners.options import Options
 from multibn.selection.scales import as_logarithms, as_ordinal
 from multibn.selection.setups import Setup
+from multibn.validation.estimates import Estimate
 from multibn.watch import Watch
 
+LEAST_GAIN = 0.001
+"""In nats for each row."""
 FEWEST_SCREEN_TARGETS = 10
 MOST_CHECKED = 200
 """With more experiments or variables, a screen is not tried on single rows first."""
@@ -51,7 +56,9 @@ class Choice:
             self._use_screen("it is made for so many experiments and variables")
             return
         self._try({"Logarithms": as_logarithms})
-        if may_be_screen and self.setup.fails("responses"):
+        if may_be_screen and self._screen_finds_feedback():
+            self._use_screen("the experiments show feedback")
+        elif may_be_screen and self.setup.fails("responses"):
             self._use_screen("a graph of single rows contradicts the responses to the experiments")
         else:
             self._widen()
@@ -67,9 +74,12 @@ class Choice:
 
         return replace(data, warnings=[text for text in data.warnings if not is_followed(text)])
 
-    def account(self) -> dict[str, Any]:
+    def account(self, learned: Learned) -> dict[str, Any]:
         """What repeats the choice, as `flags` and as Python's `keywords`, and the `reasons`."""
         picked = [Option("method", self.setup.method), *self.setup.picked]
+        reasons = list(self.reasons)
+        if Option("factors", "auto") in picked and not learned.factors:
+            reasons.append("On all the rows no factor was kept, so the graph may have false edges.")
         values: dict[str, list[object]] = {}
         for keyword, value in picked:
             values.setdefault(keyword, []).append(value)
@@ -79,7 +89,7 @@ class Choice:
         return {
             "flags": " ".join(option.on_command_line for option in picked),
             "keywords": ", ".join(keywords),
-            "reasons": self.reasons,
+            "reasons": reasons,
         }
 
     def _widen(self) -> None:
@@ -109,14 +119,16 @@ class Choice:
             with suppress(InputError):
                 if wider := propose(self.setup):
                     trials[label] = wider.gain_over(self.setup), wider
-        gains = {label: gain.value for label, (gain, _) in trials.items() if gain.ci_low > 0}
+        gains = {label: gain.value for label, (gain, _) in trials.items() if _is_clear(gain)}
         best = max(gains, key=gains.__getitem__, default=None)
         for label, (gain, wider) in trials.items():
             evidence = (
                 f"with them a held-out row gains {gain.value:.3f} nats "
                 f"(95% interval {gain.ci_low:.3f} to {gain.ci_high:.3f})"
             )
-            if np.isnan(gain.ci_low):
+            if abs(gain.value) < LEAST_GAIN:
+                evidence = "they make no difference to held-out rows"
+            elif np.isnan(gain.ci_low):
                 evidence = "too few independent rows could be held out to judge them"
             self.reasons.append(f"{label} are {'' if label == best else 'not '}used: {evidence}.")
             self.setup = wider if label == best else self.setup
@@ -127,6 +139,10 @@ class Choice:
             return setup.with_option(keyword, value) if is_open else None
 
         return propose
+
+    def _screen_finds_feedback(self) -> bool:
+        graph = replace(self.setup, method="screen").record.graphs[0]
+        return not is_acyclic(graph.matrix)
 
     def _use_screen(self, cause: str) -> None:
         self.setup = replace(self.setup, method="screen")
@@ -144,6 +160,10 @@ class Choice:
                 if _takes(method, setup.data, options) and wider.held_out.size:
                     return wider
         return None
+
+
+def _is_clear(gain: Estimate) -> bool:
+    return gain.ci_low > 0 and gain.value >= LEAST_GAIN
 
 
 def _takes(method: str, data: Dataset, options: Options) -> bool:

@@ -7,6 +7,7 @@ from multibn.data.recoding import transformable, with_ordinal, with_transforms
 from multibn.selection.setups import Setup
 
 FEWEST_ORDERED_STATES = 3
+LARGEST_LOGARITHM = 20
 SKEWED = 0.15
 """The skew of the deciles from which a logarithm is tried. A log-normal with SD 0.24 has it."""
 
@@ -29,8 +30,9 @@ def as_logarithms(setup: Setup) -> Setup | None:
     free = [name for name in transformable(data) if name not in schema.transforms]
     numbers = {name: data.values[schema.positions[name]] for name in free}
     starts = np.unique(data.offsets)[1:-1]
+    free = [name for name in free if _takes_logarithm(numbers[name])]
     names = [name for name in free if _decile_skew(np.split(numbers[name], starts)) > SKEWED]
-    if 2 * len(names) > len(free):
+    if 2 * len(names) > len(numbers):
         names = [name for name in free if name in names or np.nanmin(numbers[name]) >= 0]
     if not names:
         return None
@@ -50,6 +52,11 @@ def _decile_skew(contexts: list[Floats]) -> float:
             total += len(values) * (high + low - 2 * middle) / max(high - low, 1e-300)
             rows += len(values)
     return total / max(rows, 1)
+
+
+def _takes_logarithm(numbers: Floats) -> bool:
+    """Small numbers that reach down to 0 are most likely logarithms or scores already."""
+    return bool(np.nanmin(numbers) > 0 or np.nanmax(numbers) > LARGEST_LOGARITHM)
 
 
 def _logarithm_for(numbers: Floats) -> str:

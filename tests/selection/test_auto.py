@@ -1,0 +1,79 @@
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import multibn
+from multibn.cli import main
+from multibn.studies.robustness.worlds import WORLDS
+
+pytestmark = pytest.mark.filterwarnings("ignore::multibn.DataWarning")
+
+
+def simulated(name, variables=12):
+    return WORLDS[name].simulate(0, variables, 800)
+
+
+@pytest.mark.parametrize(
+    ("name", "picked"),
+    [
+        ("none", "method='order-search'."),
+        ("donors", "method='order-search'."),
+        ("curves", "curves=True"),
+        ("hidden factors", "factors='auto'"),
+        ("ordinal scales", "ordinal='all'"),
+        ("single cells", "method='screen'"),
+    ],
+)
+def test_it_picks_what_the_world_needs_and_nothing_where_it_needs_nothing(name, picked):
+    simulation = simulated(name, 20)
+    result = multibn.learn(multibn.read(simulation.table, **WORLDS[name].reading), "auto")
+    assert picked in result.reasons[0]
+    found = set(map(frozenset, result.edges()[["from", "to"]].to_numpy()))
+    assert len(found ^ simulation.adjacencies) <= len(simulation.adjacencies) / 4
+
+
+def test_it_finds_nothing_in_noise():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 8)), columns=list("abcdefgh"))
+    result = multibn.learn(multibn.read(table), "auto")
+    assert result.reasons[0] == "auto picked method='order-search'."
+    assert result.edges().empty
+
+
+def test_it_learns_separate_graphs_only_for_contexts_that_differ():
+    def learn(*seeds):
+        tables = [WORLDS["none"].simulate(seed, 6, 600).table for seed in seeds]
+        halves = {"first": tables[0][:300], "second": tables[1][300:]}
+        return multibn.learn(multibn.read(halves), "auto")
+
+    assert learn(0, 0).method == "order-search"
+    assert learn(0, 1).method == "posterior"
+
+
+def test_what_the_user_set_stands():
+    table = simulated("curves").table
+    assert "curves" not in multibn.learn(multibn.read(table), "auto", curves=False).reasons[0]
+    intensities = np.exp(simulated("none").table)
+    kept = multibn.learn(multibn.read(intensities, transform="none"), "auto")
+    assert "transform" not in kept.reasons[0]
+
+
+def test_the_printed_command_repeats_the_result(tmp_path):
+    table, out = tmp_path / "my cells.csv", tmp_path / "out"
+    np.exp(simulated("none", 6).table).to_csv(table, index=False)
+    first = CliRunner().invoke(main, ["learn", str(table), "--method", "auto", "--out", str(out)])
+    assert "skewed" not in first.output
+    assert "--transform log" in (out / "report.html").read_text(encoding="utf-8")
+    picked = multibn.load(out)
+    assert picked.reasons[0] == "auto picked method='order-search', transform='log'."
+    command = first.stdout.partition("To repeat it: multibn ")[2].splitlines()[0]
+    assert CliRunner().invoke(main, shlex.split(command)).exit_code == 0
+    assert not multibn.load(out).reasons
+    pd.testing.assert_frame_equal(multibn.load(out).strengths(), picked.strengths())
+
+
+def test_validate_refuses_it_by_name():
+    with pytest.raises(multibn.InputError, match="only learn takes it"):
+        multibn.validate(multibn.read(simulated("none").table), "auto")
