@@ -86,7 +86,7 @@ class Prediction:
                     everyone[rows].tolist() if self._schema.past else (), average
                 )
             if by_row and timing is not None:
-                networks = [by_row[row].networks[0] for row in everyone]
+                networks = [by_row[row].networks[0] for row in everyone.tolist()]
                 for row, copies in histories(networks, values, timing):
                     same = np.full(copies.shape[1], row)
                     found[:, row] = self._evaluate(statistic, by_row[row], copies, same).mean(

@@ -134,7 +134,8 @@ def correlated_residuals(fit: Fit) -> Tests | None:
     others = ~np.eye(len(errors), dtype=bool)
     against = np.array([*map(repr, data.variables)], object)
     # Which rows have a residual may depend on other variables, and that alone correlates them.
-    is_partial = (data.has_gaps & ~fit.seen & ~data.declared[data.row_contexts].T).any(axis=1)
+    is_unseen = data.has_gaps & ~fit.seen & ~data.declared[data.row_contexts].T
+    is_partial = is_unseen.sum(axis=1) > 0
     doubt = " in the rows without missing values, which may be to blame, or else"
     against = np.where(is_partial | is_partial[:, None], against + doubt, against + ",")
     checked = fit.modelled & (len(errors) > 1)

@@ -178,6 +178,6 @@ def _takes(method: str, data: Dataset, options: Options) -> bool:
 
 
 def _is_screen(data: Dataset) -> bool:
-    targets = np.count_nonzero(data.declared.any(axis=0)) + len(data.indicators)
+    targets = int(data.declared.any(axis=0).sum()) + len(data.indicators)
     is_measured = data.schema.states.keys() <= set(data.indicators)
     return is_measured and not data.schema.past and targets >= FEWEST_SCREEN_TARGETS

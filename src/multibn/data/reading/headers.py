@@ -51,11 +51,11 @@ def _refuse_column_sums(stack: Stack, values: Mapping[str, Values]) -> None:
     numeric = [
         column
         for column in values.values()
-        if not isinstance(column, Column) or all_numbers(filter(None, column.labels))
+        if not isinstance(column, Column) or all_numbers({*column.labels} - {""})
     ]
     if len(numeric) < 2:
         return
-    starts = np.flatnonzero(np.diff(stack.origins().codes)) + 1 if len(stack.tables) > 1 else []
+    starts = (np.flatnonzero(np.diff(stack.origins().codes)) + 1).tolist()
     first = as_numbers(numeric[0])
     for start, stop in pairwise([0, *starts, stack.size]):
         parts = (as_numbers(column)[start:stop] for column in numeric)
