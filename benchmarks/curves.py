@@ -72,14 +72,42 @@ def measure(table: pd.DataFrame, arcs: set, curves: bool) -> dict[str, float]:
     }
 
 
+def false_targets(world: str, rng: np.random.Generator) -> dict[str, bool]:
+    """Four plates, of which the last shifts only the ligand."""
+    plates = np.arange(ROWS) % 4
+    noises = [NOISES["heavy" if world == "heavy tails" else "normal"](rng) for _ in range(3)]
+    ligand = noises[0] + 3 * (plates == 3)
+    bound = (3 * np.tanh(ligand / 2) if world == "saturation" else ligand) + 0.4 * noises[1]
+    table = pd.DataFrame({"ligand": ligand, "bound": bound, "response": bound + noises[2]})
+    data = multibn.read(table.assign(plate=plates), context="plate")
+    linear, curved = (multibn.learn(data, find_targets=True, curves=on) for on in (False, True))
+    without, with_curves = (
+        {*result.targets()[["context", "variable"]].itertuples(index=False, name=None)}
+        for result in (linear, curved)
+    )
+    truth = {("plate=3", "ligand")}
+    return {
+        "false target": bool(without - truth),
+        "a check names curves": any("curves" in str(text) for text in linear.checks()["advice"]),
+        "false with curves": bool(with_curves - truth),
+        "found with curves": truth <= with_curves,
+    }
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", multibn.DataWarning)
-    measure(*simulate(1, "normal", np.random.default_rng(0)), curves=True)  # This compiles.
+    seeds = range(100, 100 + (int(sys.argv[1]) if len(sys.argv) > 1 else 20))
+    measure(*simulate(1, "skewed", np.random.default_rng(0)), curves=True)  # This compiles.
     rows = [
         {"world": world, "curves": curves, **measure(*drawn, curves)}
         for world, settings in WORLDS.items()
-        for seed in range(int(sys.argv[1]) if len(sys.argv) > 1 else 20)
-        for drawn in [simulate(*settings, np.random.default_rng(seed))]
+        for drawn in (simulate(*settings, np.random.default_rng(seed)) for seed in seeds)
         for curves in (False, True)
     ]
     print(pd.DataFrame(rows).groupby(["world", "curves"], sort=False).mean().round(3).to_string())
+    runs = [
+        {"world": world, **false_targets(world, np.random.default_rng(seed))}
+        for world in ("lines", "saturation", "heavy tails")
+        for seed in seeds
+    ]
+    print(pd.DataFrame(runs).groupby("world", sort=False).sum().to_string())

@@ -183,3 +183,14 @@ def test_related_contexts_have_curves_and_tell_when_one_changes():
 def test_what_rests_on_lines_is_refused(options):
     with pytest.raises(multibn.InputError, match="curves"):
         learned(wave(), curves=True, **options)
+
+
+def test_a_plug_in_gets_the_keyword_unchecked():
+    given = {}
+
+    def learner(data, *, seed, **options):
+        given.update(options)
+        return pd.DataFrame({"from": ["x"], "to": ["y"]})
+
+    learned(wave(), method=learner, curves="cubic")
+    assert given["curves"] == "cubic"

@@ -71,7 +71,7 @@ def heavy_tails(fit: Fit) -> Tests | None:
         return None
     sizes = (fit.errors**4).sum(axis=1, keepdims=True) / fit.counts - 3
     z = sizes.clip(0) * (fit.counts / 48) ** 0.5
-    return Tests(found.any(axis=0), sizes, z, tried=bool(fit.data.schema.ranks))
+    return Tests(found.sum(axis=0) > 0, sizes, z, tried=bool(fit.data.schema.ranks))
 
 
 def _found_targets(fit: Fit) -> Bools | None:

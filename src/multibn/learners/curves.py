@@ -10,7 +10,6 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 from scipy.special import chdtrc, ndtri
@@ -105,6 +104,7 @@ class Shapes:
 def with_curves(data: Dataset, learned: Learned, options: Options, *, by_targets: bool) -> Learned:
     """Give the graphs their terms and directions. With `by_targets`, those keep separate rows."""
     variables, filled = range(len(data.variables)), np.flatnonzero(data.sizes).tolist()
+    groups: list[list[list[Group]]]
     if not learned.graphs.shared:
         groups = [[[(k,)] if k in filled else []] * len(variables) for k in range(len(data.sizes))]
     elif by_targets:
@@ -196,18 +196,18 @@ class _Judge:
                 differences[self._data.rows_of(list(group))] += ours - theirs
         return self._units.z_of_sum(differences)
 
-    def _fit_family(self, family: Family, group: Group) -> tuple[Any, Floats]:
+    def _fit_family(self, family: Family, group: Group) -> tuple[Floats, Floats]:
         """Each row's log density, less its share of BIC's penalty, and its residual."""
         data = self._data
         weights, rows = np.isin(range(len(data.contexts)), group), data.rows_of(list(group))
-        mechanism = mechanism_for(family).fit(data, family, weights * 1.0, self._ess)
+        mechanism = mechanism_for(family).fit(data, family, weights.astype(float), self._ess)
         cells = data.values[:, rows]
         values = cells[family.child]
         residuals = values - mechanism.mean(cells)
         if family.states:
             logs = mechanism.log_probability(values, cells)
         else:
-            logs = 0.0 if is_constant(values) else _log_density(residuals, values)
+            logs = np.zeros(len(rows)) if is_constant(values) else _log_density(residuals, values)
         return logs - mechanism.parameters / 2 * math.log(len(rows)) / len(rows), residuals
 
     def _is_additive(self, parent: int, family: Family, groups: Sequence[Group]) -> bool:
@@ -238,7 +238,8 @@ def _bends_in_ranks(cells: Floats, parent: int, family: Family) -> bool:
             )
             cells[variable] = ndtri((counts.cumsum() - counts / 2) / counts.sum())[positions]
         lines[variable] = features((variable,), (states,), cells)
-    known, tested = [np.ones(cells.shape[1]), *map(lines.__getitem__, family.parents)], []
+    known = [np.ones(cells.shape[1]), *(lines[variable] for variable in family.parents)]
+    tested: list[Floats] = []
     for term in family.terms:
         first, second = lines[term.first], lines[term.second]
         columns = bends(first[0])[: term.knots] if term.knots else product_columns(first, second)

@@ -48,13 +48,8 @@ def order_search(data: Dataset, options: Options, watch: Watch) -> Learned:
         label = "restarts" if sample is data else f"restarts on {sample.offsets[-1]:,} rows"
         ranked, moved = _search(sample, regimes, knowledge, starts, options, watch, label)
         starts = [found.dag for found in ranked[: math.ceil(len(ranked) / 4)]]
-    if (
-        options.curves
-        and (order := _order_for_any_noise(data, regimes, ranked[0].dag, options, watch))
-        is not None
-    ):
-        ordered = knowledge._replace(allowed=knowledge.allowed & order)
-        ranked, moved = _search(data, regimes, ordered, [order], options, watch, label)
+    if options.curves and not data.is_discrete:
+        ranked, moved = _for_any_noise(data, regimes, ranked, moved, options, watch)
     best, dag = ranked[0]
     moved = regimes.confirmed(dag, moved, watch)
     graph = essential_graph(dag, regimes.alike(moved), knowledge.known)
@@ -143,6 +138,29 @@ def shared_order(data: Dataset, options: Options, watch: Watch) -> Knowledge:
     return knowledge if order is None else knowledge._replace(allowed=knowledge.allowed & order)
 
 
+def _for_any_noise(
+    data: Dataset,
+    regimes: Regimes,
+    ranked: list[Found],
+    moved: Bools,
+    options: Options,
+    watch: Watch,
+) -> tuple[list[Found], Bools]:
+    """Unless the noise is Gaussian, search again within the order that is best for any noise."""
+    from multibn.learners.curves import with_curves
+
+    if (order := _order_for_any_noise(data, regimes, ranked[0].dag, options, watch)) is None:
+        return ranked, moved
+    knowledge = knowledge_of(data, options)
+    ordered = knowledge._replace(allowed=knowledge.allowed & order)
+    ((score, dag), *_), moved = _search(data, regimes, ordered, [order], options, watch, "parents")
+    if moved.any():  # An edge that is read backwards would confirm a false target.
+        graph = essential_graph(dag, regimes.alike(moved), knowledge.known)
+        draft = Learned(Graphs.single(data.schema, graph, dag), moved=moved)
+        dag = with_curves(data, draft, options, by_targets=True).graphs[0].dag
+    return [Found(score, dag)], moved
+
+
 def _order_for_any_noise(
     data: Dataset, regimes: Regimes, dag: Bools, options: Options, watch: Watch
 ) -> Bools | None:
@@ -150,7 +168,7 @@ def _order_for_any_noise(
 
     That score cannot judge an edge at a variable without a density, which keeps its direction.
     """
-    if data.is_discrete or regimes.has_gaussian_noise(dag):
+    if regimes.has_gaussian_noise(dag):
         return None
     from multibn.stats.gaussian.entropy import have_densities
 

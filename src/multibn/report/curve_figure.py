@@ -63,7 +63,7 @@ def _draw_term(ax: Axes, record: Record, position: int, term: Term) -> None:
         ax.plot(grid, fitted(grid, level), line, color=colour, linewidth=2, label=text)
     if parent != partner:
         lines = ax.lines[1::2]
-        texts, title = [line.get_label() for line in lines], _axis_label(record, partner)
+        texts, title = [str(line.get_label()) for line in lines], _axis_label(record, partner)
         ax.legend(lines, texts, title=title, fontsize=8, title_fontsize=8, framealpha=0.7)
     if states := schema.states.get(schema.variables[parent]):
         ax.set_xticks(range(len(states)), [*map(label, states)], family=FONT)

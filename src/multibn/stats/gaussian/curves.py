@@ -225,7 +225,7 @@ class CurvedBic(NamedTuple):
 
     def fork(self, member: int = 0, team: int = 1) -> "CurvedBic":
         buffers: Any = map(np.empty_like, self[9:])
-        forks = self.linear.fork(), self.moments.fork(), self.memo.fork()
+        forks: Any = self.linear.fork(), self.moments.fork(), self.memo.fork()
         return CurvedBic(*forks, *self[3:9], *buffers)
 
 
