@@ -1,4 +1,4 @@
-"""Speed beside FLOP, a screen, hidden targets and missing values. Run it on one BLAS thread."""
+"""A screen beside FLOP, hidden targets and missing values. Run it on one BLAS thread."""
 
 import resource
 import sys
@@ -24,38 +24,14 @@ def graph_of(result: multibn.Result) -> np.ndarray:
     return result._record.learned.graphs[0].matrix
 
 
-def flop(frame: pd.DataFrame, restarts: int) -> tuple[float, np.ndarray]:
+def flop(frame: pd.DataFrame, restarts: int, penalty: float = 2.0) -> tuple[float, np.ndarray]:
     import flopsearch
 
     values = np.ascontiguousarray(frame)
     seconds, graph = timed(
-        partial(flopsearch.flop, values, 2.0, restarts=restarts), time.process_time
+        partial(flopsearch.flop, values, penalty, restarts=restarts), time.process_time
     )
     return seconds, graph > 0
-
-
-def speed() -> None:
-    heading(
-        "1,000 rows: mean CPU seconds (SHD)",
-        *("Variables", "Degree", "Slopes", "No edges", "multibn", "FLOP", "Times faster"),
-    )
-    for variables, degree, restarts, tables in ((50, 8, 20, 8), (100, 4, 20, 8), (500, 4, 0, 3)):
-        for slopes in ((0.25, 1), (0.5, 1.5), (0.1, 0.6)):
-            runs = []
-            for seed in range(tables):
-                rng = np.random.default_rng([variables, seed])
-                source = linear_network(variables, degree, rng, slopes)
-                frame = table({"": source}, 1000, rng).drop(columns="context")
-                if not runs:
-                    learn(frame)
-                ours, result = timed(partial(learn, frame), time.process_time)
-                theirs, graph = flop(frame, restarts)
-                errors = distance(graph_of(result), source), distance(graph, source)
-                runs.append((source.dag.sum(), ours, errors[0], theirs, errors[1]))
-            edges, ours, our_shd, theirs, their_shd = np.mean(runs, axis=0)
-            cells = f"{ours:.2f} ({our_shd:.1f})", f"{theirs:.2f} ({their_shd:.1f})"
-            span = "{} to {}".format(*slopes)
-            row([variables, degree, span, f"({edges:.0f})", *cells, f"{theirs / ours:.1f}"])
 
 
 def screen() -> None:
@@ -140,6 +116,6 @@ def missing_values() -> None:
 
 
 if __name__ == "__main__":
-    for benchmark in (screen, speed, hidden_targets, missing_values):
+    for benchmark in (screen, hidden_targets, missing_values):
         if benchmark.__name__ in (sys.argv[1:] or [benchmark.__name__]):
             benchmark()
