@@ -14,10 +14,8 @@ from multibn.data.cells import gaps_in
 from multibn.data.dataset import Dataset
 from multibn.data.reading.adjusting import fit_slopes
 from multibn.data.reading.assembly import including_past, infer_ranks
-from multibn.data.reading.variables import infer_states
 from multibn.data.transforms import RANK, TRANSFORMS
 from multibn.errors import InputError
-from multibn.tables.column import Column
 
 
 def transformable(data: Dataset) -> list[str]:
@@ -31,7 +29,9 @@ def with_transforms(data: Dataset, transforms: Mapping[str, str]) -> Dataset:
     """Give these variables these transforms, by name, if they are `transformable`."""
     schema = data.schema
     wanted = {name: transforms[name] for name in transformable(data) if name in transforms}
-    changed, numbers = including_past(wanted, schema.past), _as_read(data)
+    changed = including_past(wanted, schema.past)
+    depths = 1 if data.size_factors is None else data.size_factors
+    numbers = {name: row / depths for name, row in zip(data.variables, data.as_read(), strict=True)}
     for name, scale in changed.items():
         if (numbers[name] <= TRANSFORMS[scale].above).any() or (scale == RANK and schema.depth):
             raise InputError(f"--transform {scale} does not take the values of {name!r}")
@@ -53,44 +53,24 @@ def with_transforms(data: Dataset, transforms: Mapping[str, str]) -> Dataset:
 
 
 def with_ordinal(data: Dataset, names: Collection[str]) -> Dataset:
-    """Make these variables ordinal. States that have no known order raise an `InputError`.
+    """Make these discrete variables ordinal. `Schema.state_orders` has those that can be.
 
-    `Schema.state_orders` lists the discrete variables that have one.
+    Any other with over two states raises an `InputError`. Measurements stay as they are.
     """
-    schema = data.schema
-    free = {*transformable(data), *schema.states} - {*schema.chosen_kinds, *data.indicators}
-    names = sorted(free.intersection(names, schema.present))
-    if not names:
+    schema, known = data.schema, data.schema.state_orders
+    free = schema.states.keys() - {*schema.chosen_kinds, *schema.past, *data.indicators}
+    if not (names := sorted(free.intersection(names))):
         return data
-    if schema.depth or schema.covariates:
-        raise InputError("--depth and --covariates are for measurements, which --ordinal are not")
-    numbers, orders = _as_read(data), {}
-    for name in names:
-        states = schema.states.get(name) or infer_states(name, _every_step(data, numbers, name))
-        orders[name] = ordered_states(name, states, schema.state_orders.get(name, ()))
+    orders = {name: ordered_states(name, data.states[name], known.get(name, ())) for name in names}
     orders = including_past(orders, schema.past)
     values = np.where(gaps_in(data.values), np.nan, data.values)
     for name, order in orders.items():
         row = values[schema.positions[name]]
         seen = ~np.isnan(row)
-        if name in schema.states:
-            column = Column(schema.states[name], row[seen].astype(np.uint8))
-        else:
-            column = Column.of(numbers[name][seen])
-        row[seen] = column.positions_in(order)
-    schema = replace(
-        schema,
-        states=dict(sorted((schema.states | orders).items())),
-        ordinal=sorted({*schema.ordinal, *orders}),
-        transforms={name: scale for name, scale in schema.transforms.items() if name not in orders},
-    )
+        row[seen] = np.take([*map(order.index, schema.states[name])], row[seen].astype(int))
+    ordinal = sorted({*schema.ordinal, *orders})
+    schema = replace(schema, states=schema.states | orders, ordinal=ordinal)
     return replace(data, schema=schema, values=values)
-
-
-def _as_read(data: Dataset) -> dict[str, Floats]:
-    """Each variable before its transform. Counts are at the typical depth."""
-    depths = 1 if data.size_factors is None else data.size_factors
-    return {name: row / depths for name, row in zip(data.variables, data.as_read(), strict=True)}
 
 
 def _every_step(data: Dataset, numbers: Mapping[str, Floats], name: str) -> Floats:

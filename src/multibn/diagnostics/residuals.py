@@ -15,7 +15,9 @@ from multibn.data.cells import gaps_in
 from multibn.data.dataset import Dataset
 from multibn.data.units import autocorrelation, variance_inflation
 from multibn.graphs.dag import descendants
+from multibn.learners.factors import Columns
 from multibn.results.record import Record
+from multibn.stats.gaussian.design import scored_design
 
 
 class Fit:
@@ -129,6 +131,8 @@ def correlated_residuals(fit: Fit) -> Tests | None:
         # Bonferroni's correction for taking the worst of the contexts.
         p_values = np.minimum(ndtr(-abs(z)) * np.count_nonzero(data.sizes), 0.5)
         z = np.minimum(-ndtri(p_values), abs(z))
+    if data.schema.ordinal:  # A rounded parent separates its children less than the latent one.
+        z = np.minimum(abs(z), _latent_z(fit))
     if fit.record.graphs.hidden:  # Hidden causes are no fault where they were allowed for.
         z = np.zeros_like(z)
     others = ~np.eye(len(errors), dtype=bool)
@@ -154,6 +158,19 @@ def context_differences(fit: Fit) -> Tests | None:
     z /= variance_inflation(fit.persistence) ** 0.5
     against = np.array([*map(repr, data.contexts)] * len(found), object)
     return Tests(fit.modelled, sizes, z, against, tried=fit.record.learned.moved is not None)
+
+
+def _latent_z(fit: Fit) -> Floats:
+    """The size of each pair's z for correlated residuals, on the scale that the scores use."""
+    columns = Columns(fit.data, design := scored_design(fit.data))
+    dag, matrix = columns.arcs(fit.record.graphs)[0], columns.analysis.correlations
+    filters = np.eye(len(dag))
+    for row, parents, crossed in zip(filters, dag.T, matrix, strict=True):
+        row[parents] = -np.linalg.solve(matrix[np.ix_(parents, parents)], crossed[parents])
+    left, starts = filters @ matrix @ filters.T, design.first[:-1] - 1
+    sizes = abs(left) / np.outer(left.diagonal(), left.diagonal()) ** 0.5
+    largest = np.maximum.reduceat(np.maximum.reduceat(sizes, starts), starts, axis=1)
+    return largest * (fit.data.offsets[-1] / design.inflation) ** 0.5
 
 
 def _standardised(values: Floats, seen: Bools, data: Dataset | None = None) -> Floats:

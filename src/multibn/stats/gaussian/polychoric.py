@@ -62,13 +62,12 @@ def latent_design(data: Dataset) -> Design:
     scales[columns] = design.units[columns]
     starts = np.unique(data.offsets)[:-1]
     deviations = centred(design.table, starts) * scales[:, None]
-    between_units = (centred(scored.values[variables], starts) ** 2).mean(axis=1)
-    between_units -= (centred(scored.within_units().values[variables], starts) ** 2).mean(axis=1)
+    levels = (centred(rows.values[variables], starts) for rows in (scored, scored.within_units()))
+    between_units = np.subtract(*(rows @ rows.T for rows in levels)) / data.offsets[-1]
 
     def missing(weights: Floats) -> Floats:
-        return design.hidden_among(np.arange(width), data.offsets, weights) * np.outer(
-            *[scales] * 2
-        )
+        hidden = design.hidden_among(np.arange(width), data.offsets, weights)
+        return hidden * np.outer(scales, scales)
 
     def fit(weights: Floats) -> _Covariance:
         rows, degrees = deviations[:, data.rows_of(np.flatnonzero(weights))], data.sizes - 1
@@ -141,6 +140,7 @@ class _Covariance(NamedTuple):
     matrix: Floats
     columns: Ints
     noise: Floats  # The variance that rounding adds to each of those, on its scale.
+    between: Floats  # Their covariance between replicates, which `matrix` leaves out.
 
     def regression(self, coefficients: Floats) -> tuple[Floats, Floats]:
         """The latent variables' slopes on the observed columns, and their residual covariance."""
@@ -149,11 +149,11 @@ class _Covariance(NamedTuple):
         crossed, latent = self.matrix * reliabilities, self.matrix[block]
         observed = reliabilities[:, None] * crossed + _RIDGE * np.eye(len(crossed))
         # What the later terms add to the scores' covariance is their rounding noise.
-        correlations = latent / np.maximum(np.outer(*[latent.diagonal() ** 0.5] * 2), 1)
-        later = coefficients.T[1:]
-        noise = correlations**2 * polyval(correlations, later[:, :, None] * later[:, None], False)
+        total, later = latent + self.between, coefficients.T[1:, :, None] * coefficients.T[1:, None]
+        total /= np.maximum(np.outer(total.diagonal(), total.diagonal()) ** 0.5, 1)
+        noise = total**2 * polyval(total, later, tensor=False)
         np.fill_diagonal(noise, coefficients[:, 0] * (1 - coefficients[:, 0]))
-        observed[block] += noise
+        observed[block] += noise - self.between**2 * polyval(self.between, later, tensor=False)
         slopes = np.linalg.solve(observed, crossed[self.columns].T).T
         return slopes, latent - slopes @ crossed[self.columns].T
 
@@ -179,12 +179,10 @@ def _solve(
     """The latent covariance that gives the observed one, over contexts with these shares."""
     block, others = np.ix_(columns, columns), np.delete(np.arange(len(observed)), columns)
     terms = coefficients[shares > 0].transpose(2, 1, 0) * shares[shares > 0] ** 0.5
-    series, correlations = terms @ terms.mT, np.zeros((len(columns),) * 2)
-    for halving in range(1, 21):
-        excess = correlations * polyval(correlations, series, tensor=False) - observed[block]
-        correlations -= np.sign(excess.round(12)) / 2**halving
-    reliabilities = (shares @ coefficients[:, :, 0]).clip(0.01)
-    np.fill_diagonal(correlations, 1 - between_units / reliabilities**2)
+    series, reliabilities = terms @ terms.mT, (shares @ coefficients[:, :, 0]).clip(0.01)
+    correlations = _invert(series, observed[block] + between_units)
+    np.fill_diagonal(correlations, 1)
+    correlations -= (between := _invert(series, between_units))
     matrix = observed.copy()
     matrix[columns] /= reliabilities[:, None]
     matrix[:, columns] /= reliabilities
@@ -197,4 +195,13 @@ def _solve(
     units, floor = np.outer(noise, noise) ** 0.5, 2 * ratio**0.5 + ratio
     sizes, axes = np.linalg.eigh((correlations - explained) / units)
     matrix[block] = explained + (axes * np.maximum(sizes, floor)) @ axes.T * units
-    return _Covariance(matrix, columns, noise)
+    return _Covariance(matrix, columns, noise, between)
+
+
+def _invert(series: Floats, covariances: Floats) -> Floats:
+    """The correlations at which Mehler's series reach these covariances, by bisection."""
+    correlations = np.zeros_like(covariances)
+    for halving in range(1, 21 if covariances.any() else 0):
+        excess = correlations * polyval(correlations, series, tensor=False) - covariances
+        correlations -= np.sign(excess.round(12)) / 2**halving
+    return correlations
