@@ -224,9 +224,10 @@ class CurvedBic(NamedTuple):
         return min(MOST_COLUMNS, self.moments.sizes[source] // ROWS_PER_COLUMN)
 
     def fork(self, member: int = 0, team: int = 1) -> "CurvedBic":
-        buffers: Any = map(np.empty_like, self[9:])
-        forks: Any = self.linear.fork(), self.moments.fork(), self.memo.fork()
-        return CurvedBic(*forks, *self[3:9], *buffers)
+        buffers: Any = {name: np.empty_like(getattr(self, name)) for name in self._fields[9:]}
+        return self._replace(
+            linear=self.linear.fork(), moments=self.moments.fork(), memo=self.memo.fork(), **buffers
+        )
 
 
 def new_curved_bic(
