@@ -72,8 +72,11 @@ def contrasts() -> None:
 
 
 def wide() -> None:
+    """Without factors the graph is dense, and its search takes many minutes."""
     measure({"size": 12, "factors": 1}, 500, 0)
-    print(measure({"size": 500, "factors": 3}, 2_000, 10))
+    world = World.random(10, size=500, factors=3)
+    result, seconds = timed(multibn.learn, multibn.read(world.rows(2_000, 10)), factors="auto")
+    print(result.factors()["factor"].nunique(), world.adjacency_f1(result.edges()), seconds)
 
 
 def bfi() -> None:

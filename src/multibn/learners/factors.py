@@ -31,6 +31,9 @@ from multibn.watch import Watch
 
 MOST_ROUNDS = 4
 MOST_COLUMNS = 1_000
+MOST_SEARCHED_IN_FULL = 100
+"""Factors make the graph without them dense, and slow to find. So a wider table starts from a draft
+with two parents for each variable."""
 _STEPS_BY_CONTEXT = 2
 _MARGIN = 5  # Factors that lose by the price of more arcs than this get no second search.
 
@@ -109,12 +112,22 @@ class Columns:
 
 def learn_with_factors(learner: Learner, data: Dataset, options: Options, watch: Watch) -> Learned:
     """Alternate between a factor analysis in the graph's order, and a search given the factors."""
-    columns, is_auto = _checked_columns(data, options), options.factors == "auto"
-    analysis, plain = columns.analysis, learner(data, options, watch)
-    best = replace(plain, diagnostics=plain.diagnostics | {"factors": 0})
-    if not columns.most_factors:
-        return best
-    dag, order = columns.arcs(plain.graphs)
+    columns = _checked_columns(data, options)
+    is_wide = len(data.variables) > MOST_SEARCHED_IN_FULL and options.max_parents is None
+    is_draft = is_wide and not options.require
+    first = learner(data, replace(options, max_parents=2) if is_draft else options, watch)
+    if columns.most_factors and (found := _alternate(learner, columns, first, options, watch)):
+        return found
+    plain = learner(data, options, watch) if is_draft else first
+    return replace(plain, diagnostics=plain.diagnostics | {"factors": 0})
+
+
+def _alternate(
+    learner: Learner, columns: Columns, first: Learned, options: Options, watch: Watch
+) -> Learned | None:
+    """None if the number is open, and no model with factors beats those without."""
+    analysis, is_auto, best = columns.analysis, options.factors == "auto", None
+    dag, order = columns.arcs(first.graphs)
     highest = analysis.without_factors(dag, order) if is_auto else -math.inf
     learned, fits, reached, hope = None, [], -math.inf, highest - _MARGIN * analysis.price
     for _ in watch.counted(range(MOST_ROUNDS), "rounds of factor analysis", MOST_ROUNDS):
@@ -127,7 +140,9 @@ def learn_with_factors(learner: Learner, data: Dataset, options: Options, watch:
         learned = _search(learner, columns.widened(fit, options.seed, learned), options, watch)
         dag, order = columns.arcs(learned.graphs)
         fits = [fit := analysis.fit(fit.totals, dag)]
-        if fit.score > highest or best.factors:
+        if is_auto and not best and len(dag) > MOST_SEARCHED_IN_FULL:
+            highest = max(highest, analysis.without_factors(dag, order))
+        if fit.score > highest or best:
             diagnostics = learned.diagnostics | {"factors": fit.size}
             best = replace(learned, factors=columns.factors(fit), diagnostics=diagnostics)
         if fit.score < max(reached + analysis.price, hope):
