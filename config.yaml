@@ -162,8 +162,8 @@ robustness:
      single cells, cohort]
   variables: 15
   rows: 1000 # with feedback these are the controls, and each knock-out has a fifth as many
-  replicates: 5
-  methods: [default, matching] # matching is the option made for each world
+  replicates: 10
+  methods: [default, auto, matching] # matching is the option made for each world
   time_limit: 60 # CPU seconds for a rival on one table
   # Those that are not installed are skipped. FLOP and FCI cannot use targets, and do better
   # without the knock-outs. GIES gets them, and does better with the others' penalty than with its own.

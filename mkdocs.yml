@@ -68,4 +68,5 @@ nav:
       - architecture.md
   - Measurements:
       - measurements.md
+      - robustness.md
       - reproduction.md

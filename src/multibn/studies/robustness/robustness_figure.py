@@ -58,7 +58,7 @@ def _draw_cells(
     """Colour grows with the square root, so that small differences show beside large ones."""
     scale = PowerNorm(0.5, 0, 1.3 * max(cells.max().max(), 1))
     values = cells.to_numpy(float)
-    ax.imshow(values, cmap=colors, norm=scale, aspect="auto", alpha=0.75)
+    ax.imshow(values, cmap=colors, norm=scale, aspect="auto", alpha=0.65)
     for row, column in np.argwhere(~np.isnan(values)):
         value = values[row, column]
         weight = "bold" if marks_least and value == np.nanmin(values[row]) else "normal"
