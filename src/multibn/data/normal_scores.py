@@ -41,7 +41,8 @@ def state_counts(data: Dataset, variable: int) -> Floats:
     """(contexts, states)"""
     seen, states = ~np.isnan(data.values[variable]), data.cardinalities[variable]
     cells = data.row_contexts[seen] * states + data.values[variable, seen].astype(int)
-    return np.bincount(cells, minlength=len(data.contexts) * states).reshape(-1, states) * 1.0
+    counts = np.bincount(cells, minlength=len(data.contexts) * states)
+    return counts.reshape(-1, states).astype(float)
 
 
 def normal_scores(data: Dataset, variable: int) -> Floats:

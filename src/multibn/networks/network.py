@@ -201,7 +201,7 @@ class Network:
             )
         rng = np.random.default_rng(seed)
         rows = series(self, size, rng) if self.past else self.sample(size, rng)
-        for variable in np.flatnonzero(np.equal(self.cardinalities, 0)):
+        for variable in np.flatnonzero(np.equal(self.cardinalities, 0)).tolist():
             rows[variable] = self.transform_of(variable).backward(rows[variable])
             mechanism = self.mechanisms[variable]
             held = (

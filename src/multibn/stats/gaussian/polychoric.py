@@ -70,12 +70,14 @@ def latent_design(data: Dataset) -> Design:
         return hidden * np.outer(scales, scales)
 
     def fit(weights: Floats) -> _Covariance:
-        rows, degrees = deviations[:, data.rows_of(np.flatnonzero(weights))], data.sizes - 1
-        observed = (rows @ rows.T + missing(weights)) / max(weights @ degrees, 1)
-        shares = weights * degrees / max(weights @ degrees, 1)
+        rows = deviations[:, data.rows_of(np.flatnonzero(weights))]
+        degrees = max(float(weights @ (data.sizes - 1)), 1)
+        observed = (rows @ rows.T + missing(weights)) / degrees
+        shares = weights * (data.sizes - 1) / degrees
         return _solve(observed, columns, coefficients, shares, between_units, rows.shape[1])
 
-    common, apart = fit(1.0 * (data.sizes > 0)), len(data.contexts) * width**2 <= MOST_STORED
+    common = fit((data.sizes > 0).astype(float))
+    apart = len(data.contexts) * width**2 <= MOST_STORED
     groups = np.unique(data.offsets) if apart else data.offsets[[0, -1]]
     table, hidden = design.table.copy(), np.zeros((len(groups) - 1, width, width))
     for group, context in enumerate(np.flatnonzero(data.sizes)):
@@ -154,7 +156,7 @@ class _Covariance(NamedTuple):
         noise = total**2 * polyval(total, later, tensor=False)
         np.fill_diagonal(noise, coefficients[:, 0] * (1 - coefficients[:, 0]))
         observed[block] += noise - self.between**2 * polyval(self.between, later, tensor=False)
-        slopes = np.linalg.solve(observed, crossed[self.columns].T).T
+        slopes = np.linalg.solve(observed, crossed[self.columns].T).T.astype(float)
         return slopes, latent - slopes @ crossed[self.columns].T
 
     def noise_factors(self) -> Floats:
