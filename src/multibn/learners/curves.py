@@ -18,7 +18,6 @@ from multibn.arrays import Bools, Floats
 from multibn.data.cells import is_constant
 from multibn.data.dataset import Dataset
 from multibn.data.projection import basis, partial_out
-from multibn.errors import InputError
 from multibn.graphs.dag import is_acyclic
 from multibn.graphs.graph import Graph
 from multibn.graphs.orienting import Arc, Orienter, arcs_of
@@ -35,51 +34,14 @@ from multibn.stats.gaussian.entropy import have_densities
 from multibn.stats.local_score import Settings, new_score
 from multibn.stats.sources import regimes, source_of
 
-MOST_VARIABLES = 200
 CLEAR = 2.5
 """The z of Vuong's test at which one direction is clearly likelier than the other."""
 UNEVEN = 0.03
 """The spread is uneven if a parent explains this share of its ranks' variance."""
 LEVEL = 0.001
-"""That of the tests of the spread and of the scales."""
+"""The significance level of the tests of the spread and of the scales."""
 
 Group = tuple[int, ...]
-
-_LINEAR = {
-    "orient": "whose rule holds only for lines",
-    "hidden": "whose tests are of partial correlations, which miss curves",
-    "factors": "which are estimated from the residuals of lines",
-}
-
-
-def refuse_unsuited(data: Dataset, options: Options) -> None:
-    for option, reason in _LINEAR.items():
-        if getattr(options, option):
-            raise InputError(f"--curves cannot go with --{option}, {reason}")
-    if data.schema.ordinal:
-        raise InputError(
-            "--curves cannot go with --ordinal, whose latent variables are related along lines: "
-            "read the scores with --continuous instead"
-        )
-    if data.has_gaps:
-        raise InputError(
-            "--curves needs complete rows, since missing values are estimated along lines: pass "
-            "--incomplete drop"
-        )
-    if data.size_factors is not None:
-        raise InputError(
-            "--curves cannot go with --depth, since counting noise bends every relation"
-        )
-    if data.schema.ordinal:
-        raise InputError(
-            "--curves needs each row's values, and --ordinal gives only the moments of what lies "
-            "behind the states: read those columns as measurements"
-        )
-    if len(data.variables) > MOST_VARIABLES:
-        raise InputError(
-            f"{len(data.variables):,} variables are over the limit of {MOST_VARIABLES} for "
-            "--curves: choose fewer with --variables"
-        )
 
 
 class Shapes:

@@ -160,11 +160,6 @@ def fitter_with_factors(data: Dataset, learned: Learned, seed: int, ess: float) 
 
 
 def _checked_columns(data: Dataset, options: Options) -> Columns:
-    if data.schema.ordinal:
-        raise InputError(
-            "--factors needs each row's values, and --ordinal gives only the moments of what lies "
-            "behind the answers: read the scores with --continuous instead"
-        )
     if data.is_discrete:
         raise InputError(
             "--factors needs measurements, and every variable is discrete: read scores such as "

@@ -13,6 +13,7 @@ from multibn.errors import InputError
 from multibn.graphs.graph import Graph, Graphs
 from multibn.learners import plugins
 from multibn.learners.bootstrap import Learner, bootstrap
+from multibn.learners.compatibility import refuse_conflicts
 from multibn.learners.learned import Learned
 from multibn.learners.options import KEYWORDS, Options
 from multibn.names import match_name
@@ -59,6 +60,10 @@ class Method:
         if option == "ess" and self.infers_ess:
             return False
         return option in self.options or option in _FOR_ALL
+
+    def fits_curves(self, data: Dataset, options: Options) -> bool:
+        """On a discrete table the option goes unused, since tables already fit any relation."""
+        return options.curves and self.is_built_in and not data.is_discrete
 
     def check(self, data: Dataset) -> None:
         """Refuse data that the method cannot take."""
@@ -184,26 +189,15 @@ def run(
     chosen, watch = resolve(method), Watch(display)
     chosen.check(data)
     data.reference(options.reference)
-    if options.hidden:
-        _check_hidden(data, chosen, options)
+    refuse_conflicts(data, chosen, options)
     learner = chosen.learn
-    if options.curves and chosen.is_built_in and not data.is_discrete:
-        _check_curves(data, chosen, options)
+    if chosen.fits_curves(data, options):
         learner = partial(_with_curves, chosen)
     if chosen.is_built_in and chosen.uses_rows and data.has_gaps:
         learner = partial(_with_imputation, learner)
-    if options.orient and not chosen.uses_rows:
-        raise InputError(
-            f"{chosen.name} directs every edge by an experiment, so it takes no --orient"
-        )
     if options.orient:
         learner = partial(_oriented, learner)
     if options.factors:
-        if "factors" not in chosen.options:
-            raise InputError(
-                f"{chosen.name} takes no --factors, which are chosen by the score of one graph: "
-                "use --method order-search or --method smooth"
-            )
         learner = partial(_lazy("factors", "learn_with_factors"), learner)
 
     def learn() -> Learned:
@@ -214,41 +208,10 @@ def run(
     return watch.run(learn) if chosen.is_built_in else learn()
 
 
-def _check_hidden(data: Dataset, method: Method, options: Options) -> None:
-    if "hidden" not in method.options:
-        raise InputError(
-            f"--hidden needs one graph of the rows for all contexts, which {method.name} does not "
-            "learn: use order-search, s-merging, basic or naive-merging"
-        )
-    if options.orient:
-        raise InputError("--orient assumes that no cause is hidden, so it cannot go with --hidden")
-    if options.factors:
-        raise InputError(
-            "--hidden cannot go with --factors: its tests would take the error in the fitted "
-            "factors for more hidden causes"
-        )
-    if data.schema.past:
-        raise InputError(
-            "--hidden cannot go with --lags: the steps before the earliest lag would be taken for "
-            "hidden causes"
-        )
-
-
 def _with_imputation(learner: Learner, data: Dataset, options: Options, watch: Watch) -> Learned:
     from multibn.learners.completion import completed
 
     return learner(completed(data, options.seed, watch), options, watch)
-
-
-def _check_curves(data: Dataset, method: Method, options: Options) -> None:
-    from multibn.learners.curves import refuse_unsuited
-
-    if "curves" not in method.options:
-        raise InputError(
-            f"{method.name} rests on linear relations, so it takes no --curves: use --method "
-            "order-search, or --method smooth for related contexts"
-        )
-    refuse_unsuited(data, options)
 
 
 def _with_curves(method: Method, data: Dataset, options: Options, watch: Watch) -> Learned:

@@ -42,7 +42,7 @@ _FIRST_ROWS = 20  # Warming up starts from the likelihood of this many rows in a
 
 
 def posterior(data: Dataset, options: Options, watch: Watch) -> Learned:
-    _check(data, options)
+    _check_size(data)
     sweeps = options.sweeps or _default_sweeps(data)
     rng = np.random.default_rng([options.seed, 3])
     model, warming = _model(data, options, rng), _warming(data, sweeps)
@@ -88,7 +88,7 @@ def _default_sweeps(data: Dataset) -> int:
     return int(np.clip(wanted, _FEWEST_SWEEPS, _MOST_SWEEPS))
 
 
-def _check(data: Dataset, options: Options) -> None:
+def _check_size(data: Dataset) -> None:
     contexts, variables = len(data.contexts), len(data.variables)
     columns = 0 if data.is_discrete else 1 + np.maximum(data.cardinalities - 1, 1).sum()
     if contexts > MAX_CONTEXTS or contexts * variables**2 > MAX_PAIRS:
@@ -101,12 +101,6 @@ def _check(data: Dataset, options: Options) -> None:
         raise InputError(
             f"the variables' states make {columns - 1:,} columns, which is over the limit of "
             f"posterior for {contexts} contexts: leave out those with many states with --ignore"
-        )
-    if options.bootstrap or options.orient:
-        flag = "--bootstrap" if options.bootstrap else "--orient"
-        raise InputError(
-            f"posterior gives each edge and its direction a probability, which {flag} would "
-            "replace: leave it out, or use --method smooth"
         )
 
 

@@ -34,8 +34,6 @@ class _Model(NamedTuple):
 
 
 def check_screen(data: Dataset) -> None:
-    if data.schema.past:
-        raise InputError("screen compares the means of experiments, so it takes no --lags")
     if discrete := sorted(data.states.keys() - data.indicators):
         raise InputError(
             f"screen needs measurements, and {listed(discrete)} are discrete: pass --depth for "
