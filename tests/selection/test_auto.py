@@ -77,3 +77,23 @@ def test_the_printed_command_repeats_the_result(tmp_path):
 def test_validate_refuses_it_by_name():
     with pytest.raises(multibn.InputError, match="only learn takes it"):
         multibn.validate(multibn.read(simulated("none").table), "auto")
+
+
+def test_curves_that_join_the_same_pairs_do_not_overrule_experiments():
+    rng = np.random.default_rng(0)
+    ligand = rng.normal(size=1000) + np.repeat([0, 1], 500)
+    table = pd.DataFrame({"ligand": ligand, "bound": np.tanh(ligand) + rng.normal(0, 0.2, 1000)})
+    assert "curves=True" in multibn.learn(multibn.read(table), "auto").reasons[0]
+    table["target"] = np.repeat(["", "ligand"], 500)
+    result = multibn.learn(multibn.read(table, targets="target"), "auto")
+    assert "curves" not in result.reasons[0]
+    assert "join the same pairs" in " ".join(result.reasons)
+
+
+def test_a_saturating_response_is_not_taken_for_a_target():
+    rng = np.random.default_rng(0)
+    ligand = rng.normal(0, 0.5, 1200) + np.repeat([0, 2], 600)
+    bound = np.tanh(ligand) + rng.normal(0, 0.2, 1200)
+    table = pd.DataFrame({"ligand": ligand, "bound": bound, "dose": np.repeat(["a", "b"], 600)})
+    result = multibn.learn(multibn.read(table, context="dose"), "auto")
+    assert set(result.targets()["variable"]) == {"ligand"}

@@ -97,7 +97,12 @@ class Choice:
         is_grouped = np.count_nonzero(data.sizes) > 1
         if not data.is_discrete:
             factors, curves = self._option("factors", "auto"), self._option("curves")
+            lines = self.setup
             self._try({"Hidden factors": factors, "Curves": curves})
+            if self.setup.options.curves and data.has_targets:
+                self._keep_directions_of(lines)
+            elif self.setup is lines and is_grouped and not data.has_targets:
+                self._guard_targets(curves)
         elif is_grouped:  # Among measurements the search looks for them anyway.
             self._try({"Undeclared targets": self._option("find_targets")})
         if is_grouped and not data.has_targets and not METHODS["smooth"].unseen_treatments(data):
@@ -107,6 +112,24 @@ class Choice:
         if (wider := self._option("hidden")(self.setup)) and self.setup.fails("hidden pairs"):
             self.setup = wider
             self.reasons.append("Hidden causes of pairs are allowed, since their check failed.")
+
+    def _keep_directions_of(self, lines: Setup) -> None:
+        """Curves direct edges by assuming additive noise, which experiments do not need."""
+        if self.setup is not lines and self.setup.pairs == lines.pairs:
+            self.setup = lines
+            self.reasons[-1] = (
+                "Curves are not used. They predict held-out rows better, but join the same pairs, "
+                "and could overrule the directions that the experiments give."
+            )
+
+    def _guard_targets(self, curves: Proposal) -> None:
+        """False targets can stand in for a curve or for heavy tails, and predict just as well."""
+        wider = curves(self.setup)
+        if wider and self.setup.fails("curve for a target", "heavy tails"):
+            with suppress(InputError):
+                if wider.record:
+                    self.setup = wider
+                    self.reasons.append("Curves are used after all: a check doubts the targets.")
 
     def _try(self, proposals: Mapping[str, Proposal]) -> None:
         """Take the proposal that gains most on held-out rows, if it does so beyond chance.

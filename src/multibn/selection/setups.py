@@ -63,9 +63,13 @@ class Setup:
         learned = run(data, self.method, options)
         return Record(self.method, keywords, data.schema, Training.of(data), learned, [], data)
 
-    def fails(self, check: str) -> bool:
+    @property
+    def pairs(self) -> set[frozenset[int]]:
+        return {frozenset(edge[:2]) for graph in self.record.graphs for edge in graph.edges}
+
+    def fails(self, *names: str) -> bool:
         checks = check_table(self.record)
-        return not checks["passed"][checks["check"] == check].all()
+        return not checks["passed"][checks["check"].isin(names)].all()
 
     def gain_over(self, other: Setup) -> Estimate:
         """In nats for each held-out row, with an interval over the independent units.
