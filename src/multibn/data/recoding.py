@@ -13,7 +13,7 @@ from multibn.data.answer_scales import ordered_states
 from multibn.data.cells import gaps_in
 from multibn.data.dataset import Dataset
 from multibn.data.reading.adjusting import fit_slopes
-from multibn.data.reading.assembly import including_past, infer_ranks
+from multibn.data.reading.scales import including_past, infer_ranks
 from multibn.data.transforms import RANK, TRANSFORMS
 from multibn.errors import InputError
 

@@ -88,9 +88,9 @@ def flag(keyword: str) -> str:
 
 def _parse(key: str, value: Any) -> Any:
     match key:
-        case "context" | "control" | "unmeasured" | "variables" | "ignore":
+        case "context" | "control" | "unmeasured" | "variables" | "ignore" | "covariates":
             return _texts(value)
-        case "covariates" | "units":
+        case "continuous" | "discrete" | "series" | "scale_within" | "units":
             return _texts(value)
         case "targets" | "soft_targets" if not isinstance(value, Mapping):
             return [name for name in _texts(value) if name]
@@ -102,8 +102,6 @@ def _parse(key: str, value: Any) -> Any:
             if not isinstance(value, bool | np.bool_):
                 raise InputError(f"{key} must be True or False, not {value!r}")
             return bool(value)
-        case "continuous" | "discrete" | "series" | "scale_within":
-            return _texts(value)
         case "transform":
             return _transforms(value)
         case "incomplete":
@@ -137,6 +135,11 @@ def _items(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
+def _entries(value: Any) -> list[Any]:
+    """The items of an option that takes a dict, a text, or a list of either."""
+    return [value] if isinstance(value, Mapping) else _items(value)
+
+
 def _texts(value: Any) -> list[str]:
     return list(dict.fromkeys(map(spell, _items(value))))
 
@@ -144,7 +147,7 @@ def _texts(value: Any) -> list[str]:
 def _missing(value: Any) -> list[str]:
     """A dict's entries become texts like COLUMN=VALUE."""
     texts = []
-    for item in [value] if isinstance(value, Mapping) else _items(value):
+    for item in _entries(value):
         if isinstance(item, Mapping):
             texts += [f"{spell(key)}={text}" for key in item for text in _texts(item[key])]
         else:
@@ -154,14 +157,14 @@ def _missing(value: Any) -> list[str]:
 
 def _transforms(value: Any) -> dict[str, str]:
     pairs: list[tuple[Any, Any]] = []
-    for item in [value] if isinstance(value, Mapping) else _items(value):
+    for item in _entries(value):
         pairs += item.items() if isinstance(item, Mapping) else [spell(item).rpartition("=")[::2]]
     return {spell(column): match_name(name, TRANSFORMS, "--transform") for column, name in pairs}
 
 
 def _new_names(value: Any) -> dict[str, str]:
     names: dict[str, str] = {}
-    for item in [value] if isinstance(value, Mapping) else _items(value):
+    for item in _entries(value):
         if isinstance(item, Mapping):
             pairs = list(item.items())
         else:
@@ -179,7 +182,7 @@ def _new_names(value: Any) -> dict[str, str]:
 def _assignments(key: str, value: Any, *, split: bool) -> dict[str, list[str]]:
     """Read a dict, or texts like COLUMN=VALUE. With `split`, a text's commas make it a list."""
     pairs: list[tuple[Any, Any]] = []
-    for item in [value] if isinstance(value, Mapping) else _items(value):
+    for item in _entries(value):
         if isinstance(item, Mapping):
             pairs += item.items()
         else:
