@@ -53,8 +53,8 @@ def test_the_likelihood_is_of_a_row_given_its_past(linear):
     np.testing.assert_allclose(found[2:], expected, atol=0.05)
 
     test.loc[39, "c"] = np.nan
-    gappy = linear.log_likelihood(test, incomplete="use")
-    np.testing.assert_allclose(gappy[2:39], found[2:39])
+    incomplete = linear.log_likelihood(test, incomplete="use")
+    np.testing.assert_allclose(incomplete[2:39], found[2:39])
 
 
 def test_a_prediction_uses_the_past(linear):

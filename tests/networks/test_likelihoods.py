@@ -11,7 +11,7 @@ from scipy.integrate import quad
 from scipy.stats import lognorm, multivariate_normal
 
 import multibn
-from multibn.data.dataset import GAP
+from multibn.data.cells import MISSING
 from multibn.networks import elimination
 from multibn.networks.loading import load_network
 from multibn.results.stored import encoding
@@ -63,8 +63,8 @@ def test_discrete_gaps_are_summed_out(most_cells, tolerance, monkeypatch):
     network, rng = load_network("survey"), np.random.default_rng(0)
     every = np.array(list(product(*map(range, network.cardinalities))), np.uint8).T
     chances, rows = np.exp(network.log_likelihood(every)), network.sample(60, rng)
-    rows[rng.random(rows.shape) < 0.5] = GAP
-    expected = [chances[((row == every.T) | (row == GAP)).all(axis=1)].sum() for row in rows.T]
+    rows[rng.random(rows.shape) < 0.5] = MISSING
+    expected = [chances[((row == every.T) | (row == MISSING)).all(axis=1)].sum() for row in rows.T]
     assert network.log_likelihood(rows) == pytest.approx(np.log(expected), abs=tolerance)
 
 

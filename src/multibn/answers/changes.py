@@ -75,7 +75,7 @@ def _compare(record: Record, contexts: list[int]) -> Iterator[tuple]:
             if (other_p_value := alternative.test_difference(units) or 0) > LEVEL:
                 p_value = other_p_value
         before, after = (design.group(number).test_presence(units) < PRESENT for number in (0, 1))
-        if data.has_gaps:
+        if data.has_missing:
             design = kind.fitted_design(record.fitter.data, family, edge.source, groups)
         ends = schema.variables[edge.source], schema.variables[edge.target]
         yield (

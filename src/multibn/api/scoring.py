@@ -11,8 +11,8 @@ import pandas as pd
 
 from multibn.api.reading import read_holdout
 from multibn.arrays import Floats
-from multibn.data.cells import frame_of
-from multibn.data.dataset import Dataset, gaps_in
+from multibn.data.cells import frame_of, is_missing
+from multibn.data.dataset import Dataset
 from multibn.data.reading.inputs import Tables
 from multibn.data.schema import SHARED, Schema, Series
 from multibn.errors import warn
@@ -160,7 +160,7 @@ class ScoredRows:
     def _under_each(self, positions: Sequence[int]) -> Iterator[tuple[int, Floats]]:
         """The rows' log-likelihoods context by context, redoing only the mechanisms that differ."""
         values, record = self.coded.values, self.record
-        complete = record.graphs.shared and not gaps_in(values).any()
+        complete = record.graphs.shared and not is_missing(values).any()
         common = record.networks[SHARED] if complete else None
         base = common.log_likelihood(values) if common else 0
         for position in positions:

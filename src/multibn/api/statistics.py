@@ -7,7 +7,8 @@ from threading import Lock
 
 import numpy as np
 
-from multibn.data.dataset import Dataset, gaps_in
+from multibn.data.cells import is_missing
+from multibn.data.dataset import Dataset
 from multibn.errors import InputError
 from multibn.learners.completion import completed
 from multibn.learners.methods import METHODS
@@ -61,7 +62,7 @@ class MixtureTest:
         METHODS[method].check(data)
         self._data, self._pools, self._lock = data, POOLS[method](data), Lock()
         self._new_test = partial(new_test, options.test, pools=self._pools, df=options.df)
-        self._test = None if data.is_discrete and data.has_gaps else self._new_test(data)
+        self._test = None if data.is_discrete and data.has_missing else self._new_test(data)
         self._rebuild = partial(MixtureTest, method=method, test=test, df=df)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -87,11 +88,11 @@ class MixtureTest:
         data = self._data
         kept = data.take(
             [
-                np.flatnonzero(~gaps_in(data.block(k)[members]).any(axis=0))
+                np.flatnonzero(~is_missing(data.block(k)[members]).any(axis=0))
                 for k in range(len(data.contexts))
             ]
         )
-        kept.values[gaps_in(kept.values)] = 0
+        kept.values[is_missing(kept.values)] = 0
         return self._new_test(kept)
 
     def __call__(

@@ -12,12 +12,12 @@ from multibn.arrays import Bools, Cells, Floats, Ints
 if TYPE_CHECKING:
     import pandas as pd
 
-GAP = 255
+MISSING = 255
 """A missing value in a discrete table, whose cells are bytes. In any other table it is NaN."""
 
 
-def gaps_in(values: Cells) -> Bools:
-    return values == GAP if values.dtype == np.uint8 else np.isnan(values)
+def is_missing(values: Cells) -> Bools:
+    return values == MISSING if values.dtype == np.uint8 else np.isnan(values)
 
 
 def is_constant(values: Floats) -> bool:
@@ -33,7 +33,7 @@ def columns_of(values: Cells, cardinalities: Ints) -> Floats:
     if not cardinalities.any():
         return values.astype(float)
     widths = np.maximum(cardinalities, 1)
-    columns = np.repeat(np.where(gaps_in(values), np.nan, values), widths, axis=0).astype(float)
+    columns = np.repeat(np.where(is_missing(values), np.nan, values), widths, axis=0).astype(float)
     is_state = np.repeat(cardinalities > 0, widths)
     codes = (np.arange(len(columns)) - np.repeat(widths.cumsum() - widths, widths))[is_state]
     states = columns[is_state]
@@ -43,7 +43,7 @@ def columns_of(values: Cells, cardinalities: Ints) -> Floats:
 
 def centred(values: Cells, starts: Ints) -> Floats:
     """Subtract the mean within each run of columns. Missing values and constant runs become 0."""
-    seen, lengths = ~gaps_in(values), np.diff(starts, append=values.shape[1])
+    seen, lengths = ~is_missing(values), np.diff(starts, append=values.shape[1])
     deviations = np.where(seen, values, 0.0)
     counts = np.maximum(np.add.reduceat(seen, starts, axis=1, dtype=float), 1)
     means = np.repeat(np.add.reduceat(deviations, starts, axis=1) / counts, lengths, axis=1)
@@ -75,7 +75,7 @@ def frame_of(
     def column(name: str, values: Cells) -> object:
         if name not in states:
             return values.copy()
-        codes = np.where(gaps_in(values), np.int16(-1), values).astype(np.int16)
+        codes = np.where(is_missing(values), np.int16(-1), values).astype(np.int16)
         return pd.Categorical.from_codes(codes, states[name])
 
     return pd.DataFrame(

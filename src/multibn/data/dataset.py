@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Codes, Floats, Ints
-from multibn.data.cells import GAP, frame_of, gaps_in, is_constant  # noqa: F401
+from multibn.data.cells import frame_of, is_missing
 from multibn.data.links import Link
 from multibn.data.replicates import Replicates
 from multibn.data.schema import Schema
@@ -52,8 +52,8 @@ class Dataset:
     targets: dict[str, dict[str, str]]
     soft_targets: dict[str, dict[str, str]]
     # C-contiguous and writable, a row per variable: indexes into its states, or measurements on
-    # the schema's scale. In a discrete table they are bytes, and a missing value is GAP. Those of a
-    # very large matrix are float32.
+    # the schema's scale. In a discrete table they are bytes, and a missing value is MISSING.
+    # Those of a very large matrix are float32.
     values: Cells
     # Context k owns columns offsets[k]:offsets[k + 1] of the values, in the table's order.
     offsets: Ints
@@ -161,19 +161,24 @@ class Dataset:
         return self.values
 
     @cached_property
+    def has_missing(self) -> bool:
+        return self.schema.uses_incomplete and any(is_missing(row).any() for row in self.values)
+
+    @property
     def has_gaps(self) -> bool:
-        return self.schema.uses_gaps and any(gaps_in(row).any() for row in self.values)
+        """The earlier name of `has_missing`, which someone else's learner may use."""
+        return self.has_missing
 
     @cached_property
     def rows_in_common(self) -> Floats:
         """For each pair of variables, the number of rows that have both."""
-        seen = (~gaps_in(self.values)).astype(np.float32)
+        seen = (~is_missing(self.values)).astype(np.float32)
         return (seen @ seen.T).astype(float)
 
     @cached_property
     def never_together(self) -> Bools | None:
         """The pairs of variables that no row has both of. An edge between them is untestable."""
-        if not self.has_gaps:
+        if not self.has_missing:
             return self.apart
         return (self.rows_in_common == 0) & ~np.eye(len(self.variables), dtype=bool)
 

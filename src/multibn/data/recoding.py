@@ -10,7 +10,7 @@ import numpy as np
 
 from multibn.arrays import Floats
 from multibn.data.answer_scales import ordered_states
-from multibn.data.cells import gaps_in
+from multibn.data.cells import is_missing
 from multibn.data.dataset import Dataset
 from multibn.data.reading.adjusting import fit_slopes
 from multibn.data.reading.scales import including_past, infer_ranks
@@ -63,7 +63,7 @@ def with_ordinal(data: Dataset, names: Collection[str]) -> Dataset:
         return data
     orders = {name: ordered_states(name, data.states[name], known.get(name, ())) for name in names}
     orders = including_past(orders, schema.past)
-    values = np.where(gaps_in(data.values), np.nan, data.values)
+    values = np.where(is_missing(data.values), np.nan, data.values)
     for name, order in orders.items():
         row = values[schema.positions[name]]
         seen = ~np.isnan(row)

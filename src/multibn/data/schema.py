@@ -66,7 +66,7 @@ class Schema:
         missing_in: Those that are so only in one column.
         markers: Labels such as ? that training found among numbers, which are missing values in
             every variable.
-        uses_gaps: Whether incomplete rows are used, and not dropped.
+        uses_incomplete: Whether incomplete rows are used, and not dropped.
         transforms: The name of the transform of each continuous variable that has one.
         ranks: The knots of each variable that has the rank transform.
         ordinal: The variables whose states are in order, as cuts of a latent measurement.
@@ -102,7 +102,7 @@ class Schema:
     control: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     markers: list[str] = field(default_factory=list)
-    uses_gaps: bool = False
+    uses_incomplete: bool = False
     transforms: dict[str, str] = field(default_factory=dict)
     ranks: dict[str, Knots] = field(default_factory=dict)
     series: Series = field(default_factory=Series)

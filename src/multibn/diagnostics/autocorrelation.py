@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Floats
-from multibn.data.cells import centred, gaps_in
+from multibn.data.cells import centred, is_missing
 from multibn.data.units import autocorrelation
 from multibn.diagnostics.chance import most_nats
 from multibn.diagnostics.runs import Run
@@ -55,7 +55,7 @@ def _autocorrelated(blocks: list[Floats], discrete: Bools) -> list[int]:
 
 def _deviations(block: Cells) -> Floats:
     """From each variable's mean. Complete discrete rows need none of the care of `centred`."""
-    if block.dtype != np.uint8 or gaps_in(block).any():
+    if block.dtype != np.uint8 or is_missing(block).any():
         return centred(block, np.zeros(1, int))
     deviations = block.astype(float)
     deviations -= deviations.mean(axis=1, keepdims=True)
@@ -64,7 +64,7 @@ def _deviations(block: Cells) -> Floats:
 
 def _unsorted(block: Cells, discrete: Bools) -> Floats:
     """The variables' residuals, given those that the rows are sorted by."""
-    steps = np.nan_to_num(np.diff(np.where(gaps_in(block), np.nan, block), axis=1))
+    steps = np.nan_to_num(np.diff(np.where(is_missing(block), np.nan, block), axis=1))
     tied = np.ones(steps.shape[1], dtype=bool)  # Neighbours that agree in all sort keys so far.
     trends: list[int] = []
     while (keys := (steps[:, tied] > 0).any(axis=1) != (steps[:, tied] < 0).any(axis=1)).any():

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Floats, Ints
-from multibn.data.cells import gaps_in
+from multibn.data.cells import is_missing
 from multibn.data.reading.variables import as_numbers
 from multibn.diagnostics.diagnostic import Finding
 from multibn.diagnostics.training import Training
@@ -91,8 +91,8 @@ def _functions(values: Cells, rows: Ints, discrete: Bools) -> Iterator[Dependenc
     later = np.concatenate([sample[:, 2:]] * 2, axis=1)
     earlier = np.concatenate([sample[:, 1:-1], sample[:, :-2]], axis=1)
     equal, unequal = later == earlier, later != earlier
-    if gaps_in(sample).any():
-        seen = ~(gaps_in(later) | gaps_in(earlier))
+    if is_missing(sample).any():
+        seen = ~(is_missing(later) | is_missing(earlier))
         equal, unequal = equal & seen, unequal & seen
     unbroken = equal.astype(np.float32) @ unequal.astype(np.float32).T == 0
     unbroken[~discrete] = False
@@ -117,13 +117,13 @@ def _completed(sample: Cells) -> Cells:
     complete = _complete(sample)
     if complete.shape[1] > len(sample) + _FEWEST_CHANCES or complete.shape == sample.shape:
         return complete
-    seen = ~gaps_in(sample)
+    seen = ~is_missing(sample)
     means = np.where(seen, sample, 0).sum(axis=1) / np.maximum(seen.sum(axis=1), 1)
     return np.where(seen, sample, means[:, None])
 
 
 def _complete(sample: Cells) -> Cells:
-    missing = gaps_in(sample)
+    missing = is_missing(sample)
     return sample[:, ~missing.any(axis=0)] if missing.any() else sample
 
 

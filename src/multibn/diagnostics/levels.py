@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from multibn.arrays import Floats, Ints
-from multibn.data.cells import gaps_in, is_constant
+from multibn.data.cells import is_constant, is_missing
 from multibn.data.dataset import Dataset
 from multibn.data.units import autocorrelation, variance_inflation
 from multibn.diagnostics.chance import binomial_nats, most_chi_square, most_nats
@@ -72,7 +72,7 @@ def _compare(training: Training) -> _Comparison:
     differ = _contexts_differ if data.series is None else _series_differ
     for name in names:
         values = data.values[data.variable_index(name), rows]
-        seen = ~gaps_in(values) if data.has_gaps else slice(None)
+        seen = ~is_missing(values) if data.has_missing else slice(None)
         values, groups = values[seen].astype(float), all_groups[seen]
         if is_constant(values):
             continue

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from multibn.arrays import Cells, Ints
-from multibn.data.cells import gaps_in
+from multibn.data.cells import is_missing
 from multibn.data.dataset import Dataset
 from multibn.diagnostics.chance import most_chi_square
 from multibn.diagnostics.diagnostic import Finding
@@ -36,7 +36,7 @@ def pooled_edges(run: Run) -> Iterator[Finding]:
     inflation, shifts = max(1.0, data.units.block_length / 4), np.zeros(len(adjacent))
     for variable in joined:
         values, states = data.values[variable, rows], data.cardinalities[variable]
-        seen = ~gaps_in(values) if data.has_gaps else slice(None)
+        seen = ~is_missing(values) if data.has_missing else slice(None)
         statistic = _chi_square(values[seen], states, contexts[seen], group_of) / inflation
         df = (len(members) - len(groups)) * max(states - 1, 1)
         if statistic > most_chi_square(df, len(joined)):

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtr
 
 from multibn.arrays import Bools, Floats
-from multibn.data.cells import gaps_in
+from multibn.data.cells import is_missing
 from multibn.data.dataset import Dataset
 from multibn.data.units import autocorrelation, variance_inflation
 from multibn.graphs.dag import descendants
@@ -43,7 +43,7 @@ class Fit:
         errors, fitted = np.zeros((2, *data.values.shape))
         self.seen = np.zeros(data.values.shape, dtype=bool)
         for context, (start, stop) in enumerate(pairwise(data.offsets)):
-            missing, name = gaps_in(data.block(context)), data.contexts[context]
+            missing, name = is_missing(data.block(context)), data.contexts[context]
             rows = np.where(missing, 0, data.block(context))
             for child, mechanism in enumerate(record.networks[name].mechanisms):
                 is_set = data.variables[child] in data.targets[name]
@@ -138,7 +138,7 @@ def correlated_residuals(fit: Fit) -> Tests | None:
     others = ~np.eye(len(errors), dtype=bool)
     against = np.array([*map(repr, data.variables)], object)
     # Which rows have a residual may depend on other variables, and that alone correlates them.
-    is_unseen = data.has_gaps & ~fit.seen & ~data.declared[data.row_contexts].T
+    is_unseen = data.has_missing & ~fit.seen & ~data.declared[data.row_contexts].T
     is_partial = is_unseen.sum(axis=1) > 0
     doubt = " in the rows without missing values, which may be to blame, or else"
     against = np.where(is_partial | is_partial[:, None], against + doubt, against + ",")

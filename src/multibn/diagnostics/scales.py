@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from multibn.arrays import Floats
-from multibn.data.cells import centred, gaps_in
+from multibn.data.cells import centred, is_missing
 from multibn.diagnostics.training import Training
 from multibn.names import listed
 from multibn.networks.edge_design import indicators
@@ -28,7 +28,7 @@ def unordered_answers(training: Training) -> Iterator[str]:
     for name in items[:_MOST_ITEMS]:
         codes = data.values[schema.positions[name], :: 1 + data.values.shape[1] // _MOST_ROWS]
         places = np.array([*map(orders[name].index, schema.states[name]), np.nan])
-        steps.append(places[np.where(gaps_in(codes), np.int16(-1), codes).astype(int)])
+        steps.append(places[np.where(is_missing(codes), np.int16(-1), codes).astype(int)])
     deviations = centred(np.array(steps), np.array([0]))
     deviations /= np.linalg.norm(deviations, axis=1, keepdims=True) + 1e-300
     partners = abs(deviations @ deviations.T * (1 - np.eye(len(steps)))).argmax(axis=1)

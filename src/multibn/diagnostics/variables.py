@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from multibn.arrays import Floats
-from multibn.data.cells import gaps_in, is_constant
+from multibn.data.cells import is_constant, is_missing
 from multibn.data.reading.variables import Values
 from multibn.data.transforms import RANK
 from multibn.diagnostics.diagnostic import shared
@@ -80,12 +80,12 @@ def _unvarying(training: Training) -> dict[str, list[str]]:
     filled = np.flatnonzero(data.sizes).tolist()
     # Most variables vary within the first few rows of a context, and need no further look.
     head = data.block(filled[0])[:, :64]
-    head = np.where(gaps_in(head), np.nan, head)
+    head = np.where(is_missing(head), np.nan, head)
     low, high = np.fmin.reduce(head, axis=1), np.fmax.reduce(head, axis=1)
     for variable in np.flatnonzero(~(high - low > 1e-15 * abs(high))).tolist():
         name, values = data.variables[variable], data.values[variable]
         always_set = all(name in data.targets[data.contexts[context]] for context in filled)
-        if is_constant(values[~gaps_in(values)] if data.has_gaps else values):
+        if is_constant(values[~is_missing(values)] if data.has_missing else values):
             found["constant"].append(name)
         elif len(filled) > 1 and name not in data.indicators and not always_set:
             starts = data.offsets[filled]

@@ -55,7 +55,7 @@ def refuse_conflicts(data: Dataset, method: Method, options: Options) -> None:
         "--lags": data.schema.past,
         "--ordinal": data.schema.ordinal,
         "--depth": data.size_factors is not None,
-        "missing values": data.has_gaps,
+        "missing values": data.has_missing,
     }
     for option, message in _NOT_TAKEN.items():
         if in_use[f"--{option}"] and option not in method.options:

@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from multibn.data.dataset import Dataset, gaps_in
+from multibn.data.cells import is_missing
+from multibn.data.dataset import Dataset
 from multibn.learners.held import with_held_targets
 from multibn.learners.options import Options
 from multibn.learners.order_search import order_search
@@ -25,19 +26,25 @@ _COMPLETED: WeakKeyDictionary[Dataset, dict[int, Dataset]] = WeakKeyDictionary()
 
 def completed(data: Dataset, seed: int, watch: Watch) -> Dataset:
     """A table with measurements keeps its missing values, since EM estimates its moments."""
-    if not data.has_gaps:
+    if not data.has_missing:
         return data
     known = _COMPLETED.setdefault(data, {})
     if seed not in known:
         held = with_held_targets(data)
         if held is data and not data.is_discrete:
             return data
-        known[seed] = _complete(held, seed, watch) if held.is_discrete and held.has_gaps else held
+        known[seed] = (
+            _complete(held, seed, watch) if held.is_discrete and held.has_missing else held
+        )
     return known[seed]
 
 
 def _complete(data: Dataset, seed: int, watch: Watch) -> Dataset:
-    rng, missing, rows = np.random.default_rng([seed, 2]), gaps_in(data.values), data.codes.copy()
+    rng, missing, rows = (
+        np.random.default_rng([seed, 2]),
+        is_missing(data.values),
+        data.codes.copy(),
+    )
     for values, absent in zip(rows, missing, strict=True):
         values[absent] = rng.choice(values[~absent] if not absent.all() else 1, absent.sum())
     contexts = data.row_contexts

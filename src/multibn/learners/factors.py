@@ -92,7 +92,7 @@ class Columns:
         means = fit.weights.T @ self.table
         variances, axes = np.linalg.eigh(np.eye(fit.size) - means @ means.T / means.shape[1])
         wide = data.with_factors(means + axes * variances.clip(1e-6) ** 0.5 @ noise)
-        is_plain = self.design is design_of(data) and not data.has_gaps
+        is_plain = self.design is design_of(data) and not data.has_missing
         if learned and is_plain and np.count_nonzero(data.sizes) > 1:
             for _ in range(_STEPS_BY_CONTEXT):
                 wide = data.with_factors(_redrawn(_fitter(wide, learned), noise))

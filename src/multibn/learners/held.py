@@ -10,7 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Floats, Ints
-from multibn.data.dataset import Dataset, gaps_in
+from multibn.data.cells import is_missing
+from multibn.data.dataset import Dataset
 
 _LEVELS = np.linspace(-8, 8, 321)  # In standard deviations from the mean.
 _MOST_ROWS = 5_000
@@ -21,7 +22,7 @@ def with_held_targets(data: Dataset) -> Dataset:
         (context, variable)
         for context, name in enumerate(data.contexts)
         for variable in map(data.variable_index, data.targets[name])
-        if data.sizes[context] and gaps_in(data.block(context)[variable]).all()
+        if data.sizes[context] and is_missing(data.block(context)[variable]).all()
     ]
     if not blank:
         return data
@@ -29,7 +30,7 @@ def with_held_targets(data: Dataset) -> Dataset:
     # Other knock-outs would confound the effects of this one.
     plain = np.repeat(~data.declared.any(axis=1), data.sizes)
     for context, variable in blank:
-        seen = ~gaps_in(data.values[variable])
+        seen = ~is_missing(data.values[variable])
         rows = np.flatnonzero(seen & plain if (seen & plain).any() else seen)
         if len(rows):
             rows = rows[:: 1 + len(rows) // _MOST_ROWS]
@@ -69,7 +70,7 @@ def _level(data: Dataset, context: int, variable: int, rows: Ints) -> float:
 def _columns(data: Dataset, rows: Cells, wanted: Bools) -> Floats:
     """A measurement, or an indicator of each state, with NaN for a missing value."""
     columns = [
-        np.where(gaps_in(values), np.nan, values == np.c_[:states] if states else values[None])
+        np.where(is_missing(values), np.nan, values == np.c_[:states] if states else values[None])
         for values, states in zip(rows[wanted], data.cardinalities[wanted], strict=True)
     ]
     return np.concatenate([np.empty((0, rows.shape[1])), *columns])

@@ -193,7 +193,7 @@ def run(
     learner = chosen.learn
     if chosen.fits_curves(data, options):
         learner = partial(_with_curves, chosen)
-    if chosen.is_built_in and chosen.uses_rows and data.has_gaps:
+    if chosen.is_built_in and chosen.uses_rows and data.has_missing:
         learner = partial(_with_imputation, learner)
     if options.orient:
         learner = partial(_oriented, learner)

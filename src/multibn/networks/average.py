@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multibn.arrays import Cells, Floats
-from multibn.data.cells import gaps_in
+from multibn.data.cells import is_missing
 from multibn.networks.conditionals import conditional
 from multibn.networks.mechanism import Mechanism
 from multibn.networks.network import Network
@@ -37,7 +37,7 @@ class Average(NamedTuple):
 
     def _under_each(self, rows: Cells) -> Floats:
         """(networks, rows). In complete rows, a mechanism that networks share is evaluated once."""
-        if gaps_in(rows).any():
+        if is_missing(rows).any():
             return np.array([network.log_likelihood(rows) for network in self.networks])
 
         @cache

@@ -3,7 +3,7 @@
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Floats
-from multibn.data.cells import gaps_in
+from multibn.data.cells import is_missing
 from multibn.networks.marginals import marginal_log_likelihood
 from multibn.networks.network import Network
 from multibn.networks.predictive import Predictive
@@ -16,7 +16,7 @@ _BATCH = 4_000_000  # Cells of the rows that are solved together.
 
 def conditional(network: Network, variable: int, rows: Cells) -> Predictive:
     rows, typical = network.padded(rows), network.sample(500, np.random.default_rng(0))
-    rows = np.where(gaps_in(rows) & ~_relevant(network, variable, rows), typical[:, :1], rows)
+    rows = np.where(is_missing(rows) & ~_relevant(network, variable, rows), typical[:, :1], rows)
     if states := network.cardinalities[variable]:
         points = np.c_[:states]
         logs = _log_likelihoods(network, variable, rows, points)
@@ -49,7 +49,7 @@ def _adaptive_grid(
     """
     mechanism = network.mechanisms[variable]
     noise = (typical[variable] - mechanism.mean(typical)).std()
-    predicted = mechanism.mean(np.where(gaps_in(rows), typical[:, :1], rows))
+    predicted = mechanism.mean(np.where(is_missing(rows), typical[:, :1], rows))
     usual = typical[variable].mean() + typical[variable].std() * _GRID
     fresh = np.vstack(np.broadcast_arrays(usual, predicted + noise * _GRID))
     points = logs = np.empty((0, rows.shape[1]))
@@ -67,7 +67,7 @@ def _adaptive_grid(
 def _relevant(network: Network, variable: int, rows: Cells) -> Bools:
     """The missing values that a chain of families joins to the variable. No others affect it."""
     families = (network.dag | np.eye(len(rows), dtype=bool)).astype(np.float32)
-    missing, relevant = gaps_in(rows), np.zeros(rows.shape, dtype=bool)
+    missing, relevant = is_missing(rows), np.zeros(rows.shape, dtype=bool)
     relevant[variable] = True
     growing = np.flatnonzero((missing & ~relevant).any(axis=0))
     while len(growing):
@@ -82,7 +82,7 @@ def _log_likelihoods(network: Network, variable: int, rows: Cells, trials: Cells
     """Each row's log-likelihood with the variable at each trial value, up to a constant."""
     trials = np.broadcast_to(trials, (len(trials), rows.shape[1]))
     children = [variable, *np.flatnonzero(network.dag[variable]).tolist()]
-    complete = ~np.delete(gaps_in(rows), variable, axis=0).any(axis=0)
+    complete = ~np.delete(is_missing(rows), variable, axis=0).any(axis=0)
     logs, cases = np.zeros(trials.shape), rows[:, complete]
     for total, cases[variable] in zip(logs, trials[:, complete], strict=True):
         for child in children:

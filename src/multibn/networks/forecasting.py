@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from multibn.arrays import Cells, Ints
-from multibn.data.cells import gaps_in
+from multibn.data.cells import is_missing
 from multibn.networks.network import Network
 
 FEWEST_PARTICLES, MOST_PARTICLES = 200, 4_000
@@ -26,7 +26,7 @@ def histories(
     earlier, origins = list(past), list(past.values())
     order = np.lexsort(timing[::-1])
     follows = (np.diff(timing[:, order], axis=1).T == (0, 1)).all(axis=1)
-    steps = np.flatnonzero(follows & gaps_in(rows[earlier][:, order[1:]]).any(axis=0))
+    steps = np.flatnonzero(follows & is_missing(rows[earlier][:, order[1:]]).any(axis=0))
     size = int(np.clip(_PARTICLES_IN_ALL // max(len(steps), 1), FEWEST_PARTICLES, MOST_PARTICLES))
     last_step, copies = -2, rows[:, :0]
     for step in steps.tolist():
@@ -34,7 +34,7 @@ def histories(
         if step != last_step + 1:
             copies = np.repeat(rows[:, [previous]], size, axis=1)
         # What this row has of its past is known of the previous one too.
-        is_seen = ~gaps_in(rows[earlier, row])
+        is_seen = ~is_missing(rows[earlier, row])
         copies[np.compress(is_seen, origins)] = rows[np.compress(is_seen, earlier), row, None]
         completed = _complete(networks[previous], networks[previous].padded(copies), rng)
         last_step, copies = step, np.repeat(rows[:, [row]], size, axis=1)
@@ -47,7 +47,7 @@ def _complete(network: Network, particles: Cells, rng: np.random.Generator) -> C
     size, logs = particles.shape[1], np.zeros(particles.shape[1])
     for variable in network.order:
         mechanism = network.mechanisms[variable]
-        if gaps_in(particles[variable, :1]).item():
+        if is_missing(particles[variable, :1]).item():
             particles[variable] = mechanism.sample(particles, rng)
         elif variable not in network.past:
             logs += mechanism.log_probability(particles[variable], particles)

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Floats
-from multibn.data.cells import gaps_in
+from multibn.data.cells import is_missing
 from multibn.networks.elimination import LogFactor, TooWide, eliminate, plan
 from multibn.networks.regressions import LinearGaussian, feature_starts
 
@@ -35,7 +35,7 @@ class _Block(NamedTuple):
 
 
 def marginal_log_likelihood(network: Network, rows: Cells) -> Floats:
-    missing, total = gaps_in(rows), np.zeros(rows.shape[1])
+    missing, total = is_missing(rows), np.zeros(rows.shape[1])
     filled = np.where(missing, 0, rows).astype(rows.dtype)
     for child, mechanism in enumerate(network.mechanisms):
         complete = ~missing[[child, *mechanism.parents]].any(axis=0)

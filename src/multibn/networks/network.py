@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Floats
-from multibn.data.cells import frame_of, gaps_in
+from multibn.data.cells import frame_of, is_missing
 from multibn.data.schema import Schema, earlier_name
 from multibn.data.transforms import TRANSFORMS, Transform
 from multibn.errors import InputError, Message, Option
@@ -156,10 +156,10 @@ class Network:
         It is conditional on the row's past, and marginal over missing values and factors.
         """
         rows, total = self.padded(rows), np.zeros(rows.shape[1])
-        if gaps_in(rows).any():
+        if is_missing(rows).any():
             total += marginal_log_likelihood(self, rows)
             for variable in self.past:
-                cases = rows[:, seen := ~gaps_in(rows[variable])]
+                cases = rows[:, seen := ~is_missing(rows[variable])]
                 total[seen] -= self.mechanisms[variable].log_probability(cases[variable], cases)
         else:
             for variable in self.present:

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Codes, Floats, Ints
-from multibn.data.cells import gaps_in
+from multibn.data.cells import is_missing
 from multibn.data.dataset import Dataset
 from multibn.networks.edge_design import EdgeDesign, indicators
 from multibn.networks.mechanism import Family, Groups, Mechanism, weighted_rows
@@ -47,8 +47,8 @@ class ProbabilityTable(Mechanism):
         """The posterior mean under the BDeu prior, from the rows where the family is complete."""
         members, (rows, by_row) = [*family.parents, family.child], weighted_rows(data, weights)
         cells = data.cells(members, rows)
-        if data.has_gaps:
-            complete = ~gaps_in(cells).any(axis=0)
+        if data.has_missing:
+            complete = ~is_missing(cells).any(axis=0)
             cells, by_row = cells[:, complete], by_row[complete]
         places, configurations = _places(cells.astype(np.uint8, copy=False), family)
         counts = np.bincount(places, by_row, len(configurations) * family.states)
@@ -58,7 +58,7 @@ class ProbabilityTable(Mechanism):
     def fit_each(cls, data: Dataset, family: Family, weights: Floats, ess: float) -> Sequence[Self]:
         from scipy.sparse import csr_array
 
-        if data.has_gaps or len(weights) == 1:
+        if data.has_missing or len(weights) == 1:
             return super().fit_each(data, family, weights, ess)
         codes = data.values[[*family.parents, family.child]].astype(np.uint8)
         places, configurations = _places(codes, family)

@@ -42,7 +42,7 @@ class _Regression(Mechanism):
     ) -> EdgeDesign:
         """Missing values are at their expectations. What those leave out of the cross-products is
         added as a few more rows, without an intercept, so that least squares gives EM's fit."""
-        if not data.has_gaps:
+        if not data.has_missing:
             return cls.design(data, family, parent, groups)
         design, members = design_of(data), family.around(parent)
         columns, parts = design.columns(members), []
@@ -98,7 +98,7 @@ class LinearGaussian(_Regression, GaussianNoise):
 
     @classmethod
     def fit_each(cls, data: Dataset, family: Family, weights: Floats, ess: float) -> Sequence[Self]:
-        if data.has_gaps:
+        if data.has_missing:
             return super().fit_each(data, family, weights, ess)
         design = design_of(data)
         columns = design.columns([*family.parents, family.child])

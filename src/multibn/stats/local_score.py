@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from multibn.arrays import Bools, Floats, Ints
-from multibn.data.dataset import Dataset, is_constant
+from multibn.data.cells import is_constant
+from multibn.data.dataset import Dataset
 from multibn.jit import Handle, entry, inner, virtual
 from multibn.stats.catalogue import CURVED, SCORES, SURCHARGED, WITHOUT_CONSTANTS, find
 from multibn.stats.sources import Source, source_of

@@ -63,7 +63,7 @@ def _training_cuts(
         continuous=[*options.continuous, *binned],
         discrete=[],
         transform={},
-        incomplete="use" if schema.uses_gaps else "drop",
+        incomplete="use" if schema.uses_incomplete else "drop",
     )
     values = assemble(table, uncut).values
     for name in binned:

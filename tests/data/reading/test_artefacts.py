@@ -76,8 +76,8 @@ def test_columns_that_follow_from_others_are_named(change, finding, bins, noise)
 
 
 def test_a_copy_is_found_among_gaps_and_on_another_scale(noise, rng):
-    gappy = noise.mask(rng.random(noise.shape) < 0.6)
-    assert "'f' is a copy or an exact sum of 'a'" in said(gappy.assign(f=2 * gappy.a))
+    incomplete = noise.mask(rng.random(noise.shape) < 0.6)
+    assert "'f' is a copy or an exact sum of 'a'" in said(incomplete.assign(f=2 * incomplete.a))
     assert "'f' is a copy or an exact sum of 'a'" in said(noise.assign(f=np.exp(noise.a)), bins=3)
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from multibn.arrays import Bools, Cells, Floats, Ints
 from multibn.data.binning import cut
-from multibn.data.cells import GAP
+from multibn.data.cells import MISSING
 from multibn.data.reading.stack import Stack
 from multibn.data.reading.targets import Interventions
 from multibn.data.reading.timeline import Timeline
@@ -143,7 +143,7 @@ class ParsedRows:
         return keys, of_rows
 
     def code(self, schema: Schema) -> CodedRows:
-        kind, blank = (np.uint8, GAP) if schema.is_discrete else (self.stack.precision, np.nan)
+        kind, blank = (np.uint8, MISSING) if schema.is_discrete else (self.stack.precision, np.nan)
         cells = np.empty((len(schema.variables), len(self)), kind)
         for row, name in zip(cells, schema.variables, strict=True):
             values = self.values[name]
@@ -154,7 +154,7 @@ class ParsedRows:
                 row[:] = as_column(values).positions_in([*schema.states[name], ""])
             else:
                 row[:] = cut(values, schema.cuts[name])
-            if schema.uses_gaps and (missing := missing_rows(values)) is not None:
+            if schema.uses_incomplete and (missing := missing_rows(values)) is not None:
                 row[missing] = blank
         contexts, index = self.locate(schema), self.stack.index
         wanted = slice(None) if self.timeline is None else self.timeline.wanted

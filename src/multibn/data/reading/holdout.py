@@ -70,7 +70,7 @@ class _HoldoutPlan:
         if not stack.size:
             raise InputError(f"{stack.source} has no rows of data")
         if predicted or options.incomplete != "auto":
-            schema = replace(schema, uses_gaps=bool(predicted) or options.incomplete == "use")
+            schema = replace(schema, uses_incomplete=bool(predicted) or options.incomplete == "use")
         self.stack, self.schema, self.options, self.predicted = stack, schema, options, predicted
         self.counts = stack.find(options.counts, "--counts") if options.counts else None
         if self.counts:
@@ -110,7 +110,7 @@ class _HoldoutPlan:
             scale_within=self.stack.find_all(schema.series.scale_within, "--scale-within"),
             past=schema.past,
             counts=self.counts,
-            uses_incomplete=schema.uses_gaps,
+            uses_incomplete=schema.uses_incomplete,
             predicted=self.predicted,
             unusable=unusable_rows(stack, unassigned, sources, depths, covariates),
             size_factors=factors,

@@ -255,7 +255,7 @@ class TrainingPlan:
             missing=options.missing,
             missing_in=stack.missing.in_columns,
             markers=sorted(stack.markers),
-            uses_gaps=columns.uses_incomplete,
+            uses_incomplete=columns.uses_incomplete,
             transforms=including_past(columns.transforms, past),
             chosen_transforms=sorted(present if "" in options.transform else roles.transforms),
             chosen_kinds=sorted({*roles.continuous, *roles.discrete, *roles.cuts}),

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from multibn.arrays import Bools, Floats
-from multibn.data.dataset import PER_ROW, Dataset, gaps_in
+from multibn.data.cells import is_missing
+from multibn.data.dataset import PER_ROW, Dataset
 from multibn.data.links import Links
 from multibn.data.schema import SHARED, Schema, Series
 from multibn.data.summaries import CENTRE, STATISTICS, Summaries, column_starts
@@ -213,7 +214,9 @@ def _read_rows(stored: Document | None, schema: Schema, training: Training) -> D
     values = _unpacked(stored["values"], "u1" if schema.is_discrete else "<f8")
     values = values.reshape(len(schema.variables), sum(training.rows)).copy()
     for row, states in zip(values, schema.cardinalities, strict=True):
-        require(not states or (gaps_in(row) | (row < states)).all(), "a row has an unknown state")
+        require(
+            not states or (is_missing(row) | (row < states)).all(), "a row has an unknown state"
+        )
     offsets, indicators = np.cumsum([0, *training.rows]), list(stored["indicators"])
     per_row: dict[str, Any] = {
         name: _unpacked(stored[name], kind).reshape(*axes, offsets[-1])

@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from multibn.arrays import Floats, Ints
-from multibn.data.dataset import Dataset, is_constant
+from multibn.data.cells import is_constant
+from multibn.data.dataset import Dataset
 from multibn.errors import InputError
 from multibn.stats.gaussian.expectation import impute_expectations
 from multibn.stats.sources import Source
@@ -150,7 +151,7 @@ def _build(data: Dataset) -> Design:
         if data.cardinalities[variable]:
             columns[:] = np.where(np.isnan(values), np.nan, values == np.c_[1 : 1 + stop - start])
     centres, units = np.transpose([(0, 1), *map(_standardise, table[1:])])
-    if not data.has_gaps:
+    if not data.has_missing:
         return Design(
             table, first, centres, units, np.empty((0, 0, 0)), data.offsets[[0, -1]], None
         )
