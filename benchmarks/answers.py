@@ -14,7 +14,7 @@ from scipy.signal import lfilter
 from workloads import heading, network, row
 
 import multibn
-from multibn.data.dataset import frame_of
+from multibn.data.cells import frame_of
 from multibn.networks.network import Network
 from multibn.networks.probability_table import ProbabilityTable
 

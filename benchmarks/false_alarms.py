@@ -13,7 +13,8 @@ from timing import timed
 from workloads import heading, network, row
 
 import multibn
-from multibn.data.dataset import Dataset, frame_of
+from multibn.data.cells import frame_of
+from multibn.data.dataset import Dataset
 from multibn.data.reading.assembly import read_training
 from multibn.data.reading.keywords import parse_options
 from multibn.diagnostics.diagnostic import Stage

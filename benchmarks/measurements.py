@@ -12,7 +12,7 @@ from timing import timed
 from workloads import heading, network, row
 
 import multibn
-from multibn.data.dataset import frame_of
+from multibn.data.cells import frame_of
 from multibn.networks.network import Network
 
 
