@@ -12,7 +12,7 @@ from multibn.answers.interventions import exceeded_range, held_values
 from multibn.answers.standardisation import LOGIT, Link, average_effect, choose_terms, fit
 from multibn.answers.support import NO_OVERLAP, RARE
 from multibn.arrays import Floats, Ints
-from multibn.data.cells import is_missing
+from multibn.data.cells import is_complete
 from multibn.data.dataset import Dataset
 from multibn.errors import InputError, warn
 from multibn.graphs.dag import reaches
@@ -201,9 +201,9 @@ def _complete_rows(
     data: Dataset, question: _Question, adjustment: Adjustment
 ) -> tuple[list[int], Ints, Ints]:
     """The confounders, and the rows that have them all. If that loses half, only the parents."""
-    has_ends = ~is_missing(data.cells(question[:2], question.rows)).any(axis=0)
+    has_ends = is_complete(data.cells(question[:2], question.rows))
     for confounders in (adjustment.confounders, adjustment.parents):
-        complete = has_ends & ~is_missing(data.cells(confounders, question.rows)).any(axis=0)
+        complete = has_ends & is_complete(data.cells(confounders, question.rows))
         if 2 * complete.sum() >= has_ends.sum():
             break
     return confounders, question.rows[complete], question.strata[complete]

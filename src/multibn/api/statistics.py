@@ -7,7 +7,7 @@ from threading import Lock
 
 import numpy as np
 
-from multibn.data.cells import is_missing
+from multibn.data.cells import is_complete, is_missing
 from multibn.data.dataset import Dataset
 from multibn.errors import InputError
 from multibn.learners.completion import completed
@@ -87,10 +87,7 @@ class MixtureTest:
         """A test on the rows in which none of these variables has a missing value."""
         data = self._data
         kept = data.take(
-            [
-                np.flatnonzero(~is_missing(data.block(k)[members]).any(axis=0))
-                for k in range(len(data.contexts))
-            ]
+            [np.flatnonzero(is_complete(data.block(k)[members])) for k in range(len(data.contexts))]
         )
         kept.values[is_missing(kept.values)] = 0
         return self._new_test(kept)

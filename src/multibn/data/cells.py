@@ -20,6 +20,11 @@ def is_missing(values: Cells) -> Bools:
     return values == MISSING if values.dtype == np.uint8 else np.isnan(values)
 
 
+def is_complete(values: Cells) -> Bools:
+    """For each observation, whether none of these variables is missing."""
+    return ~is_missing(values).any(axis=0)
+
+
 def is_constant(values: Floats) -> bool:
     """Whether values, none of them missing, differ by no more than rounding error."""
     if not len(values):
@@ -39,6 +44,16 @@ def columns_of(values: Cells, cardinalities: Ints) -> Floats:
     states = columns[is_state]
     columns[is_state] = np.where(np.isnan(states), np.nan, states == codes[:, None])
     return columns
+
+
+def column_starts(cardinalities: Ints | list[int]) -> Ints:
+    """Variable v has `starts[v]:starts[v + 1]` of `columns_of`."""
+    return np.cumsum([0, *np.maximum(cardinalities, 1)])
+
+
+def run_starts(labels: Ints) -> Ints:
+    """Where each run of equal labels begins. No label is negative."""
+    return np.flatnonzero(np.diff(labels, prepend=-1))
 
 
 def centred(values: Cells, starts: Ints) -> Floats:

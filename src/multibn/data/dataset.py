@@ -147,6 +147,16 @@ class Dataset:
         return np.diff(self.offsets)
 
     @property
+    def filled(self) -> list[int]:
+        """The contexts that have rows."""
+        return np.flatnonzero(self.sizes).tolist()
+
+    @property
+    def starts(self) -> Ints:
+        """The first row of each context that has rows."""
+        return self.offsets[:-1][self.sizes > 0]
+
+    @property
     def has_targets(self) -> bool:
         return any(self.targets.values()) or any(self.soft_targets.values())
 
@@ -263,6 +273,11 @@ class Dataset:
         """A variable's values in the contexts that do not target it."""
         targeted = self.declared[:, variable]
         return self.values[variable, np.repeat(~targeted, self.sizes) if targeted.any() else ...]
+
+    def varies_only_between_contexts(self, variable: int) -> bool:
+        values = self.values[variable]
+        low, high = np.fmin.reduceat(values, self.starts), np.fmax.reduceat(values, self.starts)
+        return bool((low == high).all() and low.min() < low.max())
 
     def reference(self, name: str | None) -> int:
         """The context that others are compared with: by default, the largest without targets."""

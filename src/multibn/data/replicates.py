@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Floats, Ints
-from multibn.data.cells import centred, columns_of
+from multibn.data.cells import centred, columns_of, run_starts
 from multibn.data.units import SUBJECT_BIAS, Means, Units, circular_blocks
 
 CONTEXT_INFLATION = 6
@@ -103,7 +103,7 @@ class Replicates(Units):
         This is generalised least squares with a random level for each run. All columns lose the
         same share, so the linear relations between them stay as they are.
         """
-        starts = np.flatnonzero(np.diff(self._run_of_rows[rows], prepend=-1))
+        starts = run_starts(self._run_of_rows[rows])
         if not len(starts):
             return columns
         sizes = np.diff(starts, append=len(columns))
@@ -244,7 +244,7 @@ class Replicates(Units):
 
     @cached_property
     def _starts(self) -> Ints:
-        changes = np.flatnonzero(np.diff(self.numbers, prepend=-1))
+        changes = run_starts(self.numbers)
         return np.union1d(changes, self.offsets)[:-1]
 
     @cached_property

@@ -212,6 +212,12 @@ class Schema:
     def target_columns(self) -> list[str]:
         return [name for name in (self.target_column, self.soft_target_column) if name]
 
+    @property
+    def has_target_label(self) -> Bools:
+        """For each context, whether a column of targets says that something was done in it."""
+        width = len(self.target_columns)
+        return np.array([any(key[len(key) - width :]) for key in self.keys])
+
     def with_factors(self, count: int) -> Schema:
         stem = "factor"
         while any(f"{stem} {number + 1}" in self.positions for number in range(count)):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multibn.arrays import Bools, Floats, Ints
-from multibn.data.cells import columns_of
+from multibn.data.cells import column_starts, columns_of
 from multibn.data.dataset import Dataset
 from multibn.data.replicates import moderated
 from multibn.data.schema import Schema
@@ -23,11 +23,6 @@ STATISTICS = ("means", "variances", "sizes", "df")
 
 AGREEMENT = 2.5
 """An experiment counts towards a variable's centre if it lies within this many standard errors."""
-
-
-def column_starts(schema: Schema) -> Ints:
-    """Variable v has the columns `starts[v]:starts[v + 1]`: one, or one for each of its states."""
-    return np.cumsum([0, *np.maximum(schema.cardinalities, 1)])
 
 
 def column_labels(schema: Schema) -> list[tuple[str, str | None]]:
@@ -78,7 +73,7 @@ class Summaries:
 
     @cached_property
     def starts(self) -> Ints:
-        return column_starts(self.schema)
+        return column_starts(self.schema.cardinalities)
 
     def variables_of(self, columns: Ints) -> Ints:
         return np.searchsorted(self.starts, columns, side="right") - 1
@@ -191,9 +186,7 @@ def _baselines(data: Dataset, batches: Ints, reference: str | None) -> Ints:
     if reference is not None:
         batches[:] = 0
         return np.full(len(batches), data.reference(reference))
-    width = len(data.schema.target_columns)
-    labelled = np.array([any(key[len(key) - width :]) for key in data.schema.keys])
-    control_sizes = data.sizes * ~(data.declared.any(axis=1) | labelled)
+    control_sizes = data.sizes * ~(data.declared.any(axis=1) | data.schema.has_target_label)
     baselines = np.full(len(batches), CENTRE)
     for batch in np.unique(batches):
         if (sizes := control_sizes * (batches == batch)).any():

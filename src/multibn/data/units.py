@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Floats, Ints
-from multibn.data.cells import centred
+from multibn.data.cells import centred, run_starts
 from multibn.data.projection import basis
 from multibn.data.schema import Schema
 
@@ -226,9 +226,7 @@ class Units:
         """`deviations` are those of these rows from the means, and 0 where a value is missing."""
         if self.are_rows:
             return counts.astype(float), counts.astype(float) - 1
-        sums = np.add.reduceat(
-            deviations, np.flatnonzero(np.diff(self.labels[rows], prepend=-1)), axis=1
-        )
+        sums = np.add.reduceat(deviations, run_starts(self.labels[rows]), axis=1)
         df = sums.shape[1] - 1
         between = (
             np.vecdot(sums, sums) * (df + 1) / max(df, 1) * (1 + 2 * autocorrelation(sums).clip(0))
@@ -244,7 +242,7 @@ class Units:
         independent = float(terms @ terms)
         if self.are_rows:
             return independent, len(terms) - 1
-        sums = np.add.reduceat(terms, np.flatnonzero(np.diff(self.labels[rows], prepend=-1)))
+        sums = np.add.reduceat(terms, run_starts(self.labels[rows]))
         if (df := len(sums) - 1) < 1:
             return np.nan, np.nan
         between = sums @ sums * len(sums) / df * (1 + 2 * max(autocorrelation(sums), 0))
@@ -269,10 +267,7 @@ class Units:
         if self.are_rows:
             return float(chdtrc(df, statistic))
         labels = self.labels[rows]
-        sums = [
-            np.add.reduceat(scores[group], np.flatnonzero(np.diff(labels[group], prepend=-1)))
-            for group in groups
-        ]
+        sums = [np.add.reduceat(scores[group], run_starts(labels[group])) for group in groups]
         counts = np.array([*map(len, sums)])
         if counts.min() < 2:
             return None
@@ -295,7 +290,7 @@ class Units:
         """Where each series begins within these rows."""
         if self.timing is None:
             return np.zeros(1, dtype=np.int64)
-        return np.flatnonzero(np.diff(self.timing[0, start:stop], prepend=-1))
+        return run_starts(self.timing[0, start:stop])
 
     @cached_property
     def _autocorrelations(self) -> Floats:
@@ -316,7 +311,7 @@ class Units:
         """Each variable less its mean in the context, and less what its earlier values predict."""
         deviations = centred(self.values, np.unique(self.offsets)[:-1])
         deviations /= np.maximum(abs(deviations).max(axis=1, keepdims=True), 1e-300)
-        position = {name: index for index, name in enumerate(self.schema.variables)}
+        position = self.schema.positions
         histories: dict[int, list[int]] = {}
         for earlier, (name, _) in self.schema.past.items():
             histories.setdefault(position[name], []).append(position[earlier])

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Floats, Ints
-from multibn.data.cells import is_missing
+from multibn.data.cells import is_complete, is_missing
 from multibn.data.reading.variables import as_numbers
 from multibn.diagnostics.diagnostic import Finding
 from multibn.diagnostics.training import Training
@@ -123,8 +123,8 @@ def _completed(sample: Cells) -> Cells:
 
 
 def _complete(sample: Cells) -> Cells:
-    missing = is_missing(sample)
-    return sample[:, ~missing.any(axis=0)] if missing.any() else sample
+    complete = is_complete(sample)
+    return sample if complete.all() else sample[:, complete]
 
 
 def _correlations(sample: Cells, discrete: Bools) -> tuple[Ints, Floats]:

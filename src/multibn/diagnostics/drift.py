@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import fdtrc, ndtri
 
 from multibn.arrays import Floats
-from multibn.data.cells import centred
+from multibn.data.cells import centred, run_starts
 from multibn.data.units import autocorrelation
 from multibn.diagnostics.diagnostic import shared
 from multibn.diagnostics.residuals import Fit, Tests
@@ -78,13 +78,13 @@ def _longest_series(fit: Fit) -> Floats | None:
     if data.timing is None or np.count_nonzero(fit.modelled) < 2:
         return None
     order = np.lexsort(data.timing[::-1])
-    bounds = np.append(np.flatnonzero(np.diff(data.timing[0, order], prepend=-1)), len(order))
+    bounds = np.append(run_starts(data.timing[0, order]), len(order))
     spans = [span for span in pairwise(bounds) if 2 * (span[1] - span[0]) >= np.diff(bounds).max()]
     steps = min(4_000, *(stop - start for start, stop in spans))
     if steps < FEWEST_STEPS:
         return None
     spans = spans[: 1 + _MOST_CELLS // (steps * len(data.variables))]
     rows = np.array([order[start : start + steps] for start, _ in spans])
-    values = centred(data.values, np.unique(data.offsets)[:-1])[:, rows]
+    values = centred(data.values, data.starts)[:, rows]
     values /= np.maximum(abs(values).max(axis=(1, 2), keepdims=True), 1e-300)
     return values - values.mean(axis=2, keepdims=True)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import pdtrc
 
 from multibn.arrays import Bools
-from multibn.data.cells import centred, is_missing
+from multibn.data.cells import centred, is_complete
 from multibn.diagnostics.latent_factors import has_latent_factors
 from multibn.diagnostics.residuals import Fit, Tests
 from multibn.graphs.dag import descendants
@@ -91,7 +91,7 @@ def _partial_z(fit: Fit, child: int, variables: list[int]) -> Callable[[int, set
     data, members = fit.data, [child, *variables]
     is_usual = ~fit.record.fitter.targets[:, members].any(axis=1) & (data.sizes > 0)
     rows = data.rows_of(np.flatnonzero(is_usual))
-    rows = rows[~is_missing(data.cells(members, rows)).any(axis=0)]
+    rows = rows[is_complete(data.cells(members, rows))]
     starts = np.unique(data.offsets.searchsorted(rows, "right"), return_index=True)[1]
     degrees = len(rows) - len(starts) - 2
     if degrees <= len(members):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from multibn.arrays import Cells, Ints
-from multibn.data.cells import is_missing
+from multibn.data.cells import is_missing, run_starts
 from multibn.data.dataset import Dataset
 from multibn.diagnostics.chance import most_chi_square
 from multibn.diagnostics.diagnostic import Finding
@@ -61,7 +61,7 @@ def _treated_alike(data: Dataset) -> list[list[int]]:
     """Groups of several contexts that have the same targets and the same unmeasured treatments."""
     groups = defaultdict(list)
     indicators = [data.variable_index(name) for name in data.indicators]
-    for context in np.flatnonzero(data.sizes).tolist():
+    for context in data.filled:
         name, block = data.contexts[context], data.block(context)
         settings = (frozenset(kind[name].items()) for kind in (data.targets, data.soft_targets))
         treatments = (np.unique(block[variable]).tobytes() for variable in indicators)
@@ -79,7 +79,7 @@ def _chi_square(values: Cells, states: int, contexts: Ints, group_of: Ints) -> f
     else:
         values = (values - values[:1]) / (np.ptp(values) or 1) if len(values) else values
         sums = np.bincount(contexts, values, count)[:, None]
-    starts = np.flatnonzero(np.diff(group_of, prepend=-1))
+    starts = run_starts(group_of)
     totals = np.maximum(np.add.reduceat(sizes, starts), 1)
     variances = means = (np.add.reduceat(sums, starts) / totals)[group_of]
     if not states:

@@ -104,7 +104,7 @@ def deviant_guides(training: Training) -> Iterator[str]:
     data, units = training.data, training.data.units
     if not isinstance(units, Replicates) or not data.schema.target_columns:
         return
-    filled = np.flatnonzero(data.sizes).tolist()
+    filled = data.filled
     parts = [units.run_means(columns_of(data.block(k), data.cardinalities), k) for k in filled]
     means, counts = (np.hstack([part[at] for part in parts]) for at in (0, 1))
     noise = np.average([part[2] for part in parts], axis=0, weights=data.sizes[filled])[:, None]

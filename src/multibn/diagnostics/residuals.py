@@ -175,7 +175,7 @@ def _latent_z(fit: Fit) -> Floats:
 
 def _standardised(values: Floats, seen: Bools, data: Dataset | None = None) -> Floats:
     """Centre the values, within each of the data's contexts if given, and scale to variance 1."""
-    starts = np.array([0]) if data is None else data.offsets[:-1][data.sizes > 0]
+    starts = np.array([0]) if data is None else data.starts
     counts = np.maximum(np.add.reduceat(seen, starts, axis=1), 1)
     means = np.add.reduceat(values * seen, starts, axis=1) / counts
     centred = (values - np.repeat(means, np.diff([*starts, seen.shape[1]]), axis=1)) * seen

@@ -77,20 +77,20 @@ def normal_scores(training: Training) -> Iterator[str]:
 def _unvarying(training: Training) -> dict[str, list[str]]:
     """The variables that are "constant", and those that are a "label": constant in each context."""
     data, found = training.data, defaultdict(list)
-    filled = np.flatnonzero(data.sizes).tolist()
+    filled = data.filled
     # Most variables vary within the first few rows of a context, and need no further look.
     head = data.block(filled[0])[:, :64]
     head = np.where(is_missing(head), np.nan, head)
     low, high = np.fmin.reduce(head, axis=1), np.fmax.reduce(head, axis=1)
     for variable in np.flatnonzero(~(high - low > 1e-15 * abs(high))).tolist():
         name, values = data.variables[variable], data.values[variable]
-        always_set = all(name in data.targets[data.contexts[context]] for context in filled)
+        is_set = name in data.indicators or all(
+            name in data.targets[data.contexts[context]] for context in filled
+        )
         if is_constant(values[~is_missing(values)] if data.has_missing else values):
             found["constant"].append(name)
-        elif len(filled) > 1 and name not in data.indicators and not always_set:
-            starts = data.offsets[filled]
-            if (np.fmin.reduceat(values, starts) == np.fmax.reduceat(values, starts)).all():
-                found["label"].append(name)
+        elif not is_set and data.varies_only_between_contexts(variable):
+            found["label"].append(name)
     return found
 
 

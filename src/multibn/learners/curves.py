@@ -65,7 +65,7 @@ class Shapes:
 
 def with_curves(data: Dataset, learned: Learned, options: Options, *, by_targets: bool) -> Learned:
     """Give the graphs their terms and directions. With `by_targets`, those keep separate rows."""
-    variables, filled = range(len(data.variables)), np.flatnonzero(data.sizes).tolist()
+    variables, filled = range(len(data.variables)), data.filled
     groups: list[list[list[Group]]]
     if not learned.graphs.shared:
         groups = [[[(k,)] if k in filled else []] * len(variables) for k in range(len(data.sizes))]

@@ -47,7 +47,7 @@ class Columns:
     def __init__(self, data: Dataset, design: Design) -> None:
         self.data, self.design = data, design
         self.variables = np.repeat(np.arange(len(data.variables)), np.diff(design.first))
-        table = centred(design.table[1:], np.unique(data.offsets)[:-1])
+        table = centred(design.table[1:], data.starts)
         is_root = np.isin(self.variables, data.roots)
         table = partial_out(table.T, table[is_root].T).T
         degrees = max(table.shape[1] - np.count_nonzero(data.sizes), 1)
@@ -211,7 +211,7 @@ def _redrawn(fitter: Fitter, noise: Floats) -> Floats:
     data, networks, drawn = fitter.data, fitter.networks(), noise.copy()
     factors = list(range(len(data.variables)))[-len(noise) :]
     measured = np.flatnonzero(data.cardinalities == 0).tolist()
-    for context in np.flatnonzero(data.sizes).tolist():
+    for context in data.filled:
         rows, span = data.block(context).copy(), slice(*data.offsets[context : context + 2])
         precision = move_to_mode(networks[data.contexts[context]], factors, measured, rows)
         spread = np.linalg.cholesky(np.linalg.inv(precision))

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from multibn.arrays import Bools, Cells, Floats, Ints
-from multibn.data.cells import is_missing
+from multibn.arrays import Floats, Ints
+from multibn.data.cells import columns_of, is_missing
 from multibn.data.dataset import Dataset
 
 _LEVELS = np.linspace(-8, 8, 321)  # In standard deviations from the mean.
@@ -46,7 +46,8 @@ def _level(data: Dataset, context: int, variable: int, rows: Ints) -> float:
         return states.index(setting)
     others = ~data.declared[context]
     usual, shifted = (
-        _columns(data, part, others) for part in (data.values[:, rows], data.block(context))
+        columns_of(part[others], data.cardinalities[others])
+        for part in (data.values[:, rows], data.block(context))
     )
     centres = _means(usual)
     spreads = _means((usual - np.c_[centres]) ** 2) ** 0.5
@@ -65,15 +66,6 @@ def _level(data: Dataset, context: int, variable: int, rows: Ints) -> float:
     shifts = shifted.mean(axis=1)
     gains = np.maximum(shifts**2 - (shifts - expected) ** 2, 0)
     return float(levels[np.argmax(gains.sum(axis=1))])
-
-
-def _columns(data: Dataset, rows: Cells, wanted: Bools) -> Floats:
-    """A measurement, or an indicator of each state, with NaN for a missing value."""
-    columns = [
-        np.where(is_missing(values), np.nan, values == np.c_[:states] if states else values[None])
-        for values, states in zip(rows[wanted], data.cardinalities[wanted], strict=True)
-    ]
-    return np.concatenate([np.empty((0, rows.shape[1])), *columns])
 
 
 def _means(columns: Floats) -> Floats:

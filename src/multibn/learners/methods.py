@@ -77,13 +77,11 @@ class Method:
         """The unmeasured treatments that never vary in the rows that the method takes together."""
         if self.pools or not self.uses_rows or not self.is_built_in:
             return []
-        starts, unseen = data.offsets[:-1][data.sizes > 0], []
-        for name in data.indicators:
-            values = data.values[data.variable_index(name)]
-            low, high = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
-            if (low == high).all() and low.min() < low.max():
-                unseen.append(name)
-        return unseen
+        return [
+            name
+            for name in data.indicators
+            if data.varies_only_between_contexts(data.variable_index(name))
+        ]
 
 
 def _pc(name: str, **traits: bool) -> Method:

@@ -206,7 +206,7 @@ def _constant_outside_reference(data: Dataset, reference: int) -> Bools:
     """`[k, v]` says that measurement v is constant in context k, and not in the reference."""
     constant = np.zeros((len(data.contexts), len(data.variables)), dtype=bool)
     if not data.is_discrete:
-        for context in np.flatnonzero(data.sizes).tolist():
+        for context in data.filled:
             block = data.block(context)
             suspects = np.flatnonzero((block[:, 0] == block[:, -1]) & (data.cardinalities == 0))
             constant[context, suspects] = np.ptp(block[suspects], axis=1) == 0

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from multibn.arrays import Floats
+from multibn.data.cells import column_starts
 from multibn.networks.mean_response import MeanResponse
 from multibn.networks.probability_table import ProbabilityTable
 from multibn.networks.regressions import LinearGaussian
@@ -35,7 +36,7 @@ class Equilibrium:
         from scipy.sparse.linalg import splu
 
         self._network = network
-        self.starts = np.cumsum([0, *np.maximum(network.cardinalities, 1)])
+        self.starts = column_starts(network.cardinalities)
         size, constants, rows, columns, slopes = self.starts[-1], [], [], [], []
         for variable in range(len(network.variables)):
             for row, (constant, sources, weights) in self._equations(network, variable).items():

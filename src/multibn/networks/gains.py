@@ -3,7 +3,7 @@
 import math
 
 from multibn.arrays import Cells
-from multibn.data.cells import is_missing
+from multibn.data.cells import is_complete
 from multibn.data.dataset import Dataset
 from multibn.networks.mechanism import Mechanism
 
@@ -20,4 +20,4 @@ def target_gain(
 
 def complete_rows(data: Dataset, context: int, variable: int, mechanism: Mechanism) -> Cells:
     rows = data.block(context)
-    return rows[:, ~is_missing(rows[[variable, *mechanism.parents]]).any(axis=0)]
+    return rows[:, is_complete(rows[[variable, *mechanism.parents]])]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Floats, Ints
-from multibn.data.cells import is_missing
+from multibn.data.cells import is_complete
 from multibn.data.dataset import Dataset
 from multibn.data.schema import Schema
 from multibn.graphs.terms import Term
@@ -130,7 +130,7 @@ class Mechanism(ABC):
         members, parts = family.around(parent), [data.rows_of(group) for group in groups]
         rows, labels = np.concatenate(parts), np.repeat(range(len(parts)), [*map(len, parts)])
         cells = data.cells(members, rows)
-        complete, states = ~is_missing(cells).any(axis=0), data.cardinalities[members].tolist()
+        complete, states = is_complete(cells), data.cardinalities[members].tolist()
         values = cells[:, complete].astype(float)
         if values.size:  # From -1 to 1, so that no result depends on a unit or an offset.
             values -= values[:, :1].copy()

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from multibn.arrays import Bools, Cells, Codes, Floats, Ints
-from multibn.data.cells import is_missing
+from multibn.data.cells import is_complete
 from multibn.data.dataset import Dataset
 from multibn.networks.edge_design import EdgeDesign, indicators
 from multibn.networks.mechanism import Family, Groups, Mechanism, weighted_rows
@@ -48,7 +48,7 @@ class ProbabilityTable(Mechanism):
         members, (rows, by_row) = [*family.parents, family.child], weighted_rows(data, weights)
         cells = data.cells(members, rows)
         if data.has_missing:
-            complete = ~is_missing(cells).any(axis=0)
+            complete = is_complete(cells)
             cells, by_row = cells[:, complete], by_row[complete]
         places, configurations = _places(cells.astype(np.uint8, copy=False), family)
         counts = np.bincount(places, by_row, len(configurations) * family.states)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multibn.arrays import Floats, Ints
+from multibn.data.cells import column_starts
 from multibn.data.schema import SHARED
 from multibn.data.summaries import CENTRE, Differences
 from multibn.networks.equilibrium import Equilibrium, has_linear_means
@@ -66,7 +67,7 @@ class Prediction:
     def __init__(self, network: Network) -> None:
         self.network, variables = network, [*network.observed]
         self._equilibrium = Equilibrium(network) if has_linear_means(network) else None
-        self._starts = np.cumsum([0, *np.maximum(network.cardinalities, 1)])
+        self._starts = column_starts(network.cardinalities)
         means = self._equilibrium.means() if self._equilibrium else _expected(network, variables)
         self.means = means[: self._starts[len(variables)]]
 

@@ -80,8 +80,7 @@ def fit_slopes(
     are_confounded = rank < least_squares(within_contexts(features, np.zeros_like(contexts)))[1]
     # An intervention cuts its target off from the covariates too, so rows without one are the
     # better guide. Their slopes' errors give two variables a z of about √(rank · rows) / controls.
-    width = len(schema.target_columns)
-    controls = np.array([not any(key[len(key) - width :]) for key in schema.keys])[contexts]
+    controls = ~schema.has_target_label[contexts]
     are_enough = 5 * (rank * len(contexts)) ** 0.5 < controls.sum() < len(contexts)
     if are_enough and (found := solver(controls))[1] == rank:
         fitted, weights = controls, found[0]

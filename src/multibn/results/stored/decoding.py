@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from multibn.arrays import Bools, Floats
-from multibn.data.cells import is_missing
+from multibn.data.cells import column_starts, is_missing
 from multibn.data.dataset import PER_ROW, Dataset
 from multibn.data.links import Links
 from multibn.data.schema import SHARED, Schema, Series
-from multibn.data.summaries import CENTRE, STATISTICS, Summaries, column_starts
+from multibn.data.summaries import CENTRE, STATISTICS, Summaries
 from multibn.errors import InputError
 from multibn.graphs.dag import is_acyclic
 from multibn.graphs.graph import PAG_MARKS, Edge, Graph, Graphs, Mark
@@ -246,7 +246,7 @@ def _read_summaries(
     if stored is None:
         return None
     contexts, variables = len(schema.contexts), len(schema.variables)
-    shape = contexts, int(column_starts(schema)[-1])
+    shape = contexts, int(column_starts(schema.cardinalities)[-1])
     means, variances, sizes, df = (
         _unpacked(stored[name], "<f8", 8 * math.prod(shape)).reshape(shape) for name in STATISTICS
     )
