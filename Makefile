@@ -44,6 +44,7 @@ bench: $(VENV)/workflow.installed $(VENV)/rivals.installed $(PEERS)/installed
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/compiling.py
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/limits.py
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/measurements.py
+	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/against_flop.py
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/lags.py
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/posterior.py
 	$(VENV)/bin/python benchmarks/accuracy.py

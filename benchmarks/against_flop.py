@@ -29,6 +29,7 @@ SETTINGS = {
     "`--restarts 4`": {"restarts": 4},
 }
 RESTARTS = (0, 2, 5, 20)
+LOWER_PENALTY = 1.5
 
 
 class Case(NamedTuple):
@@ -54,7 +55,7 @@ CASES = (
     Case(50, 8, WEAK, 20),
     Case(100, 4, WEAK, 10),
     Case(500, 4, WEAK, 2, restarts=(0, 2)),
-    Case(50, 8, WEAK, 20, penalty=1.5),
+    Case(50, 8, WEAK, 20, penalty=LOWER_PENALTY),
 )
 
 
@@ -82,6 +83,8 @@ def measure(case: Case) -> pd.DataFrame:
         for (tool, setting), learner in learners.items():
             seconds, graph = learner(frame, penalty=case.penalty)
             runs.append((tool, setting, seed, seconds, distance(graph, source)))
+        seconds, graph = order_search(frame, penalty=LOWER_PENALTY)
+        runs.append(("lower penalty", "", seed, seconds, distance(graph, source)))
     return pd.DataFrame(runs, columns=["tool", "setting", "seed", "seconds", "shd"])
 
 
@@ -100,12 +103,13 @@ def times_faster(ours: pd.DataFrame, seconds: float, shd: float) -> str:
 def report(measured: dict[Case, pd.DataFrame]) -> None:
     heading(
         "Mean SHD in mean CPU seconds, and how many times faster we reach each of FLOP's SHDs",
-        *("Variables", "Tables", "No edges", *SETTINGS),
+        *("Variables", "Tables", "No edges", *SETTINGS, f"`--penalty {LOWER_PENALTY}`"),
         *(f"FLOP, {count} restarts" for count in RESTARTS),
     )
     for case, runs in measured.items():
         ours = curve(runs, "multibn")
-        cells = [f"{shd:.1f} in {seconds:.2f}" for seconds, shd, _ in ours.to_numpy()]
+        shown = pd.concat([ours, curve(runs, "lower penalty")])
+        cells = [f"{shd:.1f} in {seconds:.2f}" for seconds, shd, _ in shown.to_numpy()]
         for seconds, shd, _ in curve(runs, "FLOP").to_numpy():
             cells.append(f"{shd:.1f} in {seconds:.2f}, **{times_faster(ours, seconds, shd)}**")
         cells += ["not run"] * (len(RESTARTS) - len(case.restarts))
