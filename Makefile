@@ -12,12 +12,15 @@ unexport PYTHONDONTWRITEBYTECODE
 # These run again under bounds checks: every kernel, and each search with every kind of score.
 KERNEL_TESTS := tests/stats tests/search tests/learners/test_false_edges.py
 
-.PHONY: all test test-lowest lint bench
+.PHONY: all docs test test-lowest lint bench
 
 all: $(VENV)/workflow.installed
 	$(VENV)/bin/snakemake --cores $(CORES)
 
-test: lint
+docs: $(VENV)/docs.installed
+	$(VENV)/bin/mkdocs build
+
+test: lint docs
 	$(VENV)/bin/pytest --numprocesses 2 --dist loadfile
 	NUMBA_BOUNDSCHECK=1 NUMBA_OPT=0 $(VENV)/bin/pytest --numprocesses 2 --dist loadfile $(KERNEL_TESTS)
 

@@ -1,4 +1,4 @@
-# Every setting of the studies; docs/configuration.md explains each. Edit this file, or override
+# Every setting of the studies; docs/configuration.md says more. Edit this file, or override
 # some keys with --configfile mine.yaml or --config 'contexts={replicates: 20}'.
 
 seed: 0 # every random draw follows from it
@@ -121,7 +121,7 @@ multiverse:
     departure_settings: 8
 
 # `snakemake rivals`: other libraries' learners beside ours, on the data of `interventions` and with
-# its choices. Those that are not installed are skipped. See docs/benchmarking.md.
+# its choices. Those that are not installed are skipped. See docs/workflow.md.
 rivals:
   networks: null # null takes those of `interventions`
   sample_sizes: [300]

@@ -1,4 +1,4 @@
-"""The figures of docs/curves.md: order search with and without curves, on simulated tables.
+"""The figures of docs/measurements.md: order search with and without curves, on simulated tables.
 
 Run it as `python benchmarks/curves.py [REPLICATES]`.
 """

@@ -1,4 +1,4 @@
-"""The figures of docs/factors.md: `python benchmarks/factors.py [worlds|contrasts|wide|bfi]`."""
+"""Figures for docs/measurements.md: `python benchmarks/factors.py [worlds|contrasts|wide|bfi]`."""
 
 import sys
 import time

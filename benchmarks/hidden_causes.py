@@ -1,6 +1,6 @@
 """`hidden=True` beside causal-learn's FCI, and how often the check for hidden causes fails.
 
-Run it as `python benchmarks/hidden_causes.py`. It prints the tables of docs/hidden-causes.md.
+Run it as `python benchmarks/hidden_causes.py`. It prints the tables of docs/measurements.md.
 """
 
 import contextlib

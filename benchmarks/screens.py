@@ -1,4 +1,4 @@
-"""Directed F1 on simulated screens, and arcs on shuffled labels: the figures of docs/screens.md.
+"""Directed F1 on simulated screens, and arcs on shuffled labels, for docs/measurements.md.
 
 python benchmarks/screens.py [REPLICATES [METHOD...]]
 """

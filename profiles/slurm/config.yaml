@@ -1,5 +1,5 @@
 # snakemake --profile profiles/slurm, after pip install snakemake-executor-plugin-slurm.
-# Every rule asks for its own memory and runtime. See docs/cluster.md.
+# Every rule asks for its own memory and runtime. See docs/workflow.md.
 executor: slurm
 jobs: 200
 latency-wait: 60

@@ -4,7 +4,7 @@ import runpy
 import pandas as pd
 import pytest
 
-PAGES = ["command-line", "tutorial-knockouts", "tutorial-contexts", "tutorial-paper", "own-learner"]
+PAGES = ["auto", "command-line", "own-learner", "posterior", "tables", "time-series", "validation"]
 
 
 @pytest.mark.parametrize("page", PAGES)

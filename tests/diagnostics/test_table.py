@@ -34,7 +34,7 @@ def skewed():
 
 
 def test_the_page_lists_each_diagnostic_with_its_options_and_threshold():
-    listing = PAGE.read_text(encoding="utf-8").partition("## False alarms")[0]
+    listing = PAGE.read_text(encoding="utf-8")
     rows = re.findall(r"^\| (?!Name )(.*?) \| (.*?) \|(.*)\|$", listing, re.MULTILINE)
     assert sorted(name.lower() for name, *_ in rows) == sorted(d.name for d in table.DIAGNOSTICS)
     described = {name.lower(): cells for name, *cells in rows}

@@ -142,7 +142,7 @@ def name_skipped(packages):
 def rivals_results():
     """Cached, so that it names the skipped rivals once."""
     if RIVALS not in STUDIES:
-        sys.exit("Error in the config: missing key 'rivals': docs/benchmarking.md describes it")
+        sys.exit("Error in the config: missing key 'rivals': docs/workflow.md describes it")
     name_skipped(SKIPPED)
     return ["results/tables/rivals.csv", "results/tables/rivals_summary.csv"]
 

@@ -9,7 +9,7 @@ from multibn.studies.workflow.jobs import logged
 with logged(snakemake) as job:  # noqa: F821
     checkout = Path(job.params.checkout)
     sections = write_sections(read_tables(job.input.tables), job.config)
-    for page in ("docs/reproduction.md", "docs/beyond.md", "README.md"):
+    for page in ("docs/reproduction.md", "docs/measurements.md", "README.md"):
         fill(checkout / page, sections)
     (checkout / "docs/figures").mkdir(exist_ok=True)
     for picture in job.input.pictures:

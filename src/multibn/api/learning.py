@@ -68,6 +68,7 @@ def learn(
         ess: The prior's equivalent sample size, by default 1.
         max_parents: The most parents of a variable. By default there is no limit.
         restarts: The number of starts of order search.
+        kicks: The random moves that order search tries each time an order settles.
         significance: The level of PC's tests, by default 0.05.
         max_conditioning: PC's largest conditioning set, by default 3. None is no limit.
         test: "g2" (the default) or "pearson". Between measurements the test is Fisher's z.

@@ -154,7 +154,7 @@ LEARNING = [
     _learning(
         "--sweeps",
         "N",
-        "Posterior: the length of each chain.  [default: from 60 to 400, by the table]",
+        "Posterior: the length of each chain.  [default: from 50 to 400, by the table]",
         int,
     ),
     _repeated("--require", "'A->B'", "An arc that the graph must have."),
@@ -181,7 +181,7 @@ _TASKS = {
     "Choosing rows and columns": "variables where missing incomplete rename",
     "Kinds of variables": "continuous discrete ordinal states bins cuts",
     "Unusual files": "encoding sheet skip_rows header transpose counts",
-    "Searches by score": "score penalty ess max_parents restarts",
+    "Searches by score": "score penalty ess max_parents restarts kicks",
     "Searches by tests": "significance max_conditioning test df colliders",
     "Running": "seed threads option",
 }

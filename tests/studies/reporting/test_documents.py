@@ -16,7 +16,7 @@ from multibn.studies.reporting.documents import write_sections
 from multibn.studies.reporting.main_report import add_fmri_verdicts, update_front, write_main_report
 from multibn.studies.reporting.markers import fill
 
-PAGES = ["docs/reproduction.md", "docs/beyond.md", "README.md"]
+PAGES = ["docs/reproduction.md", "docs/measurements.md", "README.md"]
 
 
 def made_up(measures, **levels):
