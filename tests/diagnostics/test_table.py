@@ -96,5 +96,5 @@ def test_reading_imports_nothing_that_only_later_stages_need():
     found = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
-    later = {"scipy", "numba", "networkx", "multibn.learners", "multibn.diagnostics.residuals"}
+    later = {"scipy", "numba", "networkx", "multibn.learners", "multibn.diagnostics.fit"}
     assert later.isdisjoint(found.stdout.split())

@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from multibn.diagnostics.chance import LEVEL
 from multibn.diagnostics.diagnostic import Diagnostic, Stage
-from multibn.diagnostics.residuals import Fit, Tests
+from multibn.diagnostics.fit import Fit, Tests
 from multibn.diagnostics.table import at_stage
 from multibn.errors import Message
 from multibn.results.record import Record

@@ -19,7 +19,7 @@ class Stage(Enum):
     ROWS = auto()  # Any rows have been parsed, for training or not: ParsedRows.
     READ = auto()  # The training rows have been read: training.Training.
     LEARNED = auto()  # A method has run: runs.Run.
-    FITTED = auto()  # The networks have been fitted: residuals.Fit. These are checks.
+    FITTED = auto()  # The networks have been fitted: fit.Fit. These are checks.
     PREDICTED = auto()  # The responses to the experiments are known: Record. These are checks too.
 
 
@@ -34,7 +34,7 @@ class Diagnostic(NamedTuple):
         name: What docs/warnings.md and `checks()` call it.
         test: A function of this package, as "module.function", so that it is imported only when
             its stage comes. It yields a `Finding`, or only the text, for each problem. That of a
-            check returns `residuals.Tests` instead.
+            check returns `fit.Tests` instead.
         advice: A template for `Message.from_template`.
         threshold: For a check, the absolute effect size up to which even a significant test passes.
         otherwise: For a check, the advice for those who have tried the first option in `advice`.

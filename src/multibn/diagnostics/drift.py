@@ -9,7 +9,7 @@ from multibn.arrays import Floats
 from multibn.data.cells import centred, run_starts
 from multibn.data.units import autocorrelation
 from multibn.diagnostics.diagnostic import shared
-from multibn.diagnostics.residuals import Fit, Tests
+from multibn.diagnostics.fit import Fit, Tests
 
 FEWEST_STEPS = 24
 _NEIGHBOURS = 12

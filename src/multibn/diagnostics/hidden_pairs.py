@@ -13,8 +13,8 @@ from scipy.special import pdtrc
 
 from multibn.arrays import Bools
 from multibn.data.cells import centred, is_complete
+from multibn.diagnostics.fit import Fit, Tests, quoted
 from multibn.diagnostics.latent_factors import has_latent_factors
-from multibn.diagnostics.residuals import Fit, Tests
 from multibn.graphs.dag import descendants
 
 LEVEL = 0.1
@@ -64,7 +64,7 @@ def cancellations(fit: Fit) -> Tests | None:
     sizes = np.zeros(dag.shape)
     for triple in found:
         sizes[triple.child, triple.parent] = max(sizes[triple.child, triple.parent], triple.z)
-    against = np.array([*map(repr, names)], object)
+    against = quoted(names)
     return Tests(fit.measured, sizes, sizes, against, failed=(sizes > 0) & is_evident)
 
 

@@ -7,7 +7,7 @@ with a quick fit of the wider model.
 import numpy as np
 
 from multibn.diagnostics.diagnostic import shared
-from multibn.diagnostics.residuals import Fit, Tests
+from multibn.diagnostics.fit import Fit, Tests
 from multibn.learners.factors import Columns
 from multibn.stats.gaussian.design import scored_design
 from multibn.stats.gaussian.factor_analysis import FactorAnalysis

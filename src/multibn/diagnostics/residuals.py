@@ -5,79 +5,15 @@ Arrays have a row for each variable. Each test returns None if it does not apply
 """
 
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr
 
-from multibn.arrays import Bools, Floats
-from multibn.data.cells import is_missing
-from multibn.data.dataset import Dataset
-from multibn.data.units import autocorrelation, variance_inflation
-from multibn.graphs.dag import descendants
+from multibn.arrays import Floats
+from multibn.data.units import variance_inflation
+from multibn.diagnostics.fit import Fit, Tests, correlations, quoted, standardised_where_seen
 from multibn.learners.factors import Columns
-from multibn.results.record import Record
 from multibn.stats.gaussian.design import scored_design
-
-
-class Fit:
-    """The residuals of a result's training rows, each under the network of its context.
-
-    Attributes:
-        modelled, measured: The variables that may have parents, and those that are continuous.
-        seen: The cells that have a residual. A hard target has none in its context.
-        errors, fitted: Residuals and fitted values, standardised, and 0 where they are not `seen`.
-        persistence: The residuals' lag-1 autocorrelation, `lag_one`, clipped to [0, 0.99].
-        inflation: How much that and replicates raise the variance of each pair's correlation.
-    """
-
-    def __init__(self, record: Record) -> None:
-        self.record, self.data = record, (data := record.dataset())
-        # Counting noise alone leaves residuals curved, skewed and correlated under the true graph.
-        self.are_counts = data.size_factors is not None
-        self.has_curves = bool(record.options.get("curves"))
-        self.modelled = np.arange(len(data.values)) < data.schema.observed
-        self.modelled[data.roots] = False
-        self.measured = self.modelled & (data.cardinalities == 0)
-        self.transformed = np.isin(data.variables, [*data.schema.transforms])
-        errors, fitted = np.zeros((2, *data.values.shape))
-        self.seen = np.zeros(data.values.shape, dtype=bool)
-        for context, (start, stop) in enumerate(pairwise(data.offsets)):
-            missing, name = is_missing(data.block(context)), data.contexts[context]
-            rows = np.where(missing, 0, data.block(context))
-            for child, mechanism in enumerate(record.networks[name].mechanisms):
-                is_set = data.variables[child] in data.targets[name]
-                if not is_set and stop - start > mechanism.parameters // 2:
-                    self.seen[child, start:stop] = ~missing[[child, *mechanism.parents]].any(axis=0)
-                    fitted[child, start:stop] = mechanism.mean(rows)
-                    errors[child, start:stop] = mechanism.residuals(rows[child], rows)
-        self.errors = _standardised(errors, self.seen, None if record.graphs.shared else data)
-        self.fitted = _standardised(fitted, self.seen, data)
-        self.counts = np.maximum(self.seen.sum(axis=1, keepdims=True), 1)
-        within = record.units.whitened(self.errors.T).T
-        self.lag_one = autocorrelation(within, 1, data.units.consecutive)[:, None]
-        self.persistence = self.lag_one.clip(0, 0.99)
-        self.inflation = variance_inflation(self.persistence * self.persistence.T)
-        self.inflation *= record.units.design_effects(self.errors)
-
-
-class Tests(NamedTuple):
-    """What the test of a check returns. Its arrays broadcast to (variables, tests).
-
-    Attributes:
-        variables: Those that the check applies to.
-        sizes, z: Each test's effect size, and its z-score.
-        against: What each test compares the variable with, for {against} in the advice.
-        tried: Whether the option that the advice starts with was used already, or cannot help.
-        failed: Which tests fail, if that is not a matter of significance and size.
-    """
-
-    variables: Bools
-    sizes: Floats
-    z: Floats
-    against: np.ndarray | str = ""
-    tried: Bools | bool = False
-    failed: Bools | None = None
 
 
 def curvature(fit: Fit) -> Tests | None:
@@ -85,16 +21,16 @@ def curvature(fit: Fit) -> Tests | None:
     if not fit.measured.any() or fit.are_counts:
         return None
     data, errors, seen, inflation = fit.data, fit.errors, fit.seen, fit.inflation
-    values = _standardised(np.where(seen, data.values, 0), seen, data)
-    squares = _standardised(values**2, seen, data) * fit.measured[:, None]
-    possible_causes = ~np.any([*map(descendants, fit.record.graphs.dags)], axis=0)
+    values = standardised_where_seen(np.where(seen, data.values, 0), seen, data)
+    squares = standardised_where_seen(values**2, seen, data) * fit.measured[:, None]
+    possible_causes = ~fit.descendants
     sizes, z = (array * possible_causes for array in correlations(errors, squares, inflation))
     # The diagonal tests the square of the variable's fitted value, which shows interactions.
-    terms = _standardised(fit.fitted**2, seen, data) * errors
+    terms = standardised_where_seen(fit.fitted**2, seen, data) * errors
     variances = np.maximum((terms**2).sum(axis=1), terms.shape[1]) * inflation.diagonal()
     np.fill_diagonal(sizes, terms.sum(axis=1) / fit.counts[:, 0])
     np.fill_diagonal(z, terms.sum(axis=1) / variances**0.5)
-    against = np.tile(np.array([*map(repr, data.variables)], object), (len(z), 1))
+    against = np.tile(quoted(data.variables), (len(z), 1))
     np.fill_diagonal(against, "its parents")
     return Tests(fit.measured, sizes, z, against, tried=fit.has_curves)
 
@@ -136,7 +72,7 @@ def correlated_residuals(fit: Fit) -> Tests | None:
     if fit.record.graphs.hidden:  # Hidden causes are no fault where they were allowed for.
         z = np.zeros_like(z)
     others = ~np.eye(len(errors), dtype=bool)
-    against = np.array([*map(repr, data.variables)], object)
+    against = quoted(data.variables)
     # Which rows have a residual may depend on other variables, and that alone correlates them.
     is_unseen = data.has_missing & ~fit.seen & ~data.declared[data.row_contexts].T
     is_partial = is_unseen.sum(axis=1) > 0
@@ -152,11 +88,11 @@ def context_differences(fit: Fit) -> Tests | None:
     if not fit.record.graphs.shared or np.count_nonzero(data.sizes) < 2 or fit.are_counts:
         return None
     errors, fitted, seen = fit.errors, fit.fitted, fit.seen
-    spread = _standardised(abs(errors) * fit.measured[:, None], seen)
+    spread = standardised_where_seen(abs(errors) * fit.measured[:, None], seen)
     found = [_context_means(fit, terms) for terms in (errors, spread, errors * fitted)]
     sizes, z = (np.hstack(arrays) for arrays in zip(*found, strict=True))
     z /= variance_inflation(fit.persistence) ** 0.5
-    against = np.array([*map(repr, data.contexts)] * len(found), object)
+    against = quoted(data.contexts * len(found))
     return Tests(fit.modelled, sizes, z, against, tried=fit.record.learned.moved is not None)
 
 
@@ -171,24 +107,6 @@ def _latent_z(fit: Fit) -> Floats:
     sizes = abs(left) / np.outer(left.diagonal(), left.diagonal()) ** 0.5
     largest = np.maximum.reduceat(np.maximum.reduceat(sizes, starts), starts, axis=1)
     return largest * (fit.data.offsets[-1] / design.inflation) ** 0.5
-
-
-def _standardised(values: Floats, seen: Bools, data: Dataset | None = None) -> Floats:
-    """Centre the values, within each of the data's contexts if given, and scale to variance 1."""
-    starts = np.array([0]) if data is None else data.starts
-    counts = np.maximum(np.add.reduceat(seen, starts, axis=1), 1)
-    means = np.add.reduceat(values * seen, starts, axis=1) / counts
-    centred = (values - np.repeat(means, np.diff([*starts, seen.shape[1]]), axis=1)) * seen
-    spreads = ((centred**2).sum(axis=1) / np.maximum(seen.sum(axis=1), 1)) ** 0.5
-    return centred / np.where(spreads > 1e-13 * abs(values).max(axis=1), spreads, np.inf)[:, None]
-
-
-def correlations(errors: Floats, others: Floats, inflation: Floats) -> tuple[Floats, Floats]:
-    """Correlations and their z, by the larger of the usual variance and the robust one."""
-    sums, rows = errors @ others.T, errors.shape[1]
-    usual = np.outer((errors**2).sum(axis=1), (others**2).sum(axis=1)) + 1e-300
-    variance = np.maximum(errors**2 @ (others**2).T, usual / rows) * inflation
-    return sums / usual**0.5, sums / variance**0.5
 
 
 def _context_means(fit: Fit, terms: Floats) -> tuple[Floats, Floats]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from multibn.arrays import Bools, Floats
-from multibn.diagnostics.residuals import Tests
+from multibn.diagnostics.fit import Tests, quoted
 from multibn.graphs.dag import reachable
 from multibn.names import listed
 from multibn.results.record import Record
@@ -40,7 +40,7 @@ def contradicted(record: Record) -> Tests | None:
     owners = summaries.variables_of(responses.columns)
     for column in np.argsort(z.max(axis=0), kind="stable"):
         by_variable[:, owners[column]] = sizes[:, column], z[:, column]
-    names = np.array([*map(repr, record.schema.contexts)], object)[responses.contexts]
+    names = quoted(record.schema.contexts)[responses.contexts]
     can_screen = record.describes_rows and len(record.schema.states) - len(
         record.schema.cuts
     ) <= len(summaries.treatments)
@@ -80,9 +80,8 @@ def unmoved_targets(record: Record) -> Tests | None:
 
 
 def _has_design(record: Record) -> bool:
-    training = record.training
-    declared = any(training.targets.values()) or any(training.soft_targets.values())
-    return bool(declared or record.schema.treatments) and len(responses_of(record).contexts) > 0
+    is_designed = record.training.has_targets or bool(record.schema.treatments)
+    return is_designed and len(responses_of(record).contexts) > 0
 
 
 def _is_predicted(record: Record, responses: Responses) -> Bools:

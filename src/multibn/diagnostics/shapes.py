@@ -6,8 +6,7 @@ import numpy as np
 
 from multibn.arrays import Bools, Floats
 from multibn.data.projection import partial_out
-from multibn.diagnostics.residuals import Fit, Tests, correlations
-from multibn.graphs.dag import descendants
+from multibn.diagnostics.fit import Fit, Tests, correlations, quoted
 from multibn.stats.gaussian.basis import MOST_SCREENED_ROWS, knots_of, spline_columns
 from multibn.stats.gaussian.design import design_of
 
@@ -29,12 +28,11 @@ def interactions(fit: Fit) -> Tests | None:
     first, second = np.nonzero(owners[:, None] < owners)
     products, (first, second) = table[first] * table[second], owners[[first, second]]
     products -= products.mean(axis=1, keepdims=True)
-    effects = np.any([*map(descendants, fit.record.graphs.dags)], axis=0)
-    effects |= np.eye(len(effects), dtype=bool)
+    effects = fit.descendants | np.eye(len(data.variables), dtype=bool)
     inflation = np.maximum(fit.inflation[:, first], fit.inflation[:, second])
     possible = ~(effects[:, first] | effects[:, second])
     sizes, z = (array * possible for array in correlations(errors, products, inflation))
-    names = np.array([*map(repr, data.variables)], object)
+    names = quoted(data.variables)
     against = names[first] + " and " + names[second]
     return Tests(fit.measured, sizes, z, against, tried=fit.has_curves)
 
@@ -59,7 +57,7 @@ def curves_as_targets(fit: Fit) -> Tests | None:
         for knots in range(1, spline.shape[1] + 1):
             together = _bic(values, np.hstack([lines, spline[:, :knots]]), groups >= 0)
             gains[child, parent] = max(gains[child, parent], (together - apart) / len(rows))
-    names = np.array([*map(repr, data.variables)], object)
+    names = quoted(data.variables)
     tested, best = np.isfinite(gains).any(axis=1), gains.argmax(axis=1, keepdims=True)
     sizes = np.take_along_axis(gains, best, axis=1)
     return Tests(tested, sizes, np.zeros_like(sizes), names[best], failed=sizes > 0)

@@ -30,6 +30,10 @@ class Training:
     def of(cls, data: Dataset) -> "Training":
         return cls(data.sizes.tolist(), data.targets, data.soft_targets, Links.of(data.links))
 
+    @property
+    def has_targets(self) -> bool:
+        return any(self.targets.values()) or any(self.soft_targets.values())
+
 
 @dataclass(frozen=True)
 class Record:
@@ -115,10 +119,8 @@ class Record:
     @property
     def has_experiments(self) -> bool:
         """Whether contexts are compared with a baseline, and not with their neighbours."""
-        training = self.training
-        has_targets = any(training.targets.values()) or any(training.soft_targets.values())
         named = self.options.get("reference") or self.schema.treatments
-        return bool(has_targets or named or self.learned.moved is not None)
+        return bool(self.training.has_targets or named or self.learned.moved is not None)
 
     @property
     def reference(self) -> int | None:
