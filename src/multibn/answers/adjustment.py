@@ -9,6 +9,7 @@ from multibn.arrays import Ints
 from multibn.data.schema import SHARED
 from multibn.graphs.dag import reachable
 from multibn.graphs.graph import Graph, Mark
+from multibn.learners.constraints import tier_numbers
 from multibn.results.record import Record
 
 MOST_READINGS = 16
@@ -33,7 +34,9 @@ def adjustments(
     record: Record, graph: Graph, cause: int, outcome: int
 ) -> tuple[list[Adjustment], bool]:
     """The learned DAG's reading and then any others, and whether the effect is identified."""
-    tiers = _tier_numbers(record)
+    data = record.dataset()
+    tiers = tier_numbers(data, record.options.get("tiers") or ())
+    tiers[data.schema.lags > 0] = -1  # Earlier values come before all tiers.
     learned = _read(graph, tiers, cause, outcome)
     if tiers[outcome] < tiers[cause]:
         return [learned._replace(is_reversed=True)], True
@@ -51,7 +54,6 @@ def adjustments(
             _read(dag, tiers, cause, outcome) for dag in graph.equivalents([cause], MOST_READINGS)
         ]
         return [learned, *others], False
-    data = record.dataset()
     is_ordered = (
         tiers[cause] < tiers[outcome]
         or outcome in reachable(directed, [cause])
@@ -64,7 +66,7 @@ def adjustments(
 
 
 def _under_hidden_causes(record: Record, cause: int, outcome: int) -> tuple[list[Adjustment], bool]:
-    """There is no reading if nothing can be adjusted for in the hidden cause's place."""
+    """The list is empty if no set of variables blocks the paths through hidden causes."""
     confounding = Confounding(record)
     if cause in reachable(record.graphs[0].marks.T == Mark.TAIL, [outcome]):
         return [Adjustment([], [], is_reversed=True)], True
@@ -72,15 +74,6 @@ def _under_hidden_causes(record: Record, cause: int, outcome: int) -> tuple[list
         return [], False
     is_ordered = outcome in reachable(confounding.possible, [cause])
     return [Adjustment(*sets, is_reversed=False)], is_ordered or cause in record.dataset().roots
-
-
-def _tier_numbers(record: Record) -> np.ndarray:
-    """NaN for a variable in no tier. Earlier values come before all tiers."""
-    numbers = np.full(len(record.schema.variables), np.nan)
-    for number, tier in enumerate(record.options.get("tiers") or ()):
-        numbers[[record.schema.positions[name] for name in tier]] = number
-    numbers[record.schema.lags > 0] = -1
-    return numbers
 
 
 def _read(graph: Graph, tiers: np.ndarray, cause: int, outcome: int) -> Adjustment:

@@ -17,6 +17,11 @@ from multibn.graphs.graph import Graph, Mark
 from multibn.graphs.orienting import arcs_of
 from multibn.results.record import Record
 
+NOT_IDENTIFIED = (
+    "is not identified, since a hidden cause may account for the association: it takes an "
+    "experiment, or more variables"
+)
+
 
 class Confounding:
     """A result's PAG. All graphs of its class separate alike, so one of them stands for the rest.

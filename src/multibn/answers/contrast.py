@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from multibn.answers.adjustment import Adjustment, adjustments, comparable_rows
+from multibn.answers.confounding import NOT_IDENTIFIED
 from multibn.answers.interventions import exceeded_range, held_values
 from multibn.answers.standardisation import LOGIT, Link, average_effect, choose_terms, fit
 from multibn.answers.support import NO_OVERLAP, RARE
@@ -18,7 +19,7 @@ from multibn.errors import InputError, warn
 from multibn.graphs.dag import reaches
 from multibn.graphs.graph import Edge
 from multibn.names import listed, match_name
-from multibn.networks.edge_design import indicators
+from multibn.networks.edge_design import indicators, plain_columns
 from multibn.results.record import Record
 from multibn.stats.gaussian.basis import bends
 
@@ -38,7 +39,7 @@ class _Question(NamedTuple):
 class _Answer(NamedTuple):
     """`intervals` is (states or 1, 3): the estimate and its limits.
 
-    `unsupported` is the share of rows in whose like one of the two values hardly ever occurs.
+    `unsupported` is the share of rows whose confounders make one of the two values very unlikely.
     """
 
     intervals: Floats
@@ -106,11 +107,7 @@ def contrast_table(
 
 
 def _unidentified(cause: str, outcome: str, states: list[str] | None) -> pd.DataFrame:
-    warn(
-        f"the effect of {cause!r} on {outcome!r} is not identified, since a hidden cause may "
-        "account for the association: it takes an experiment, or more variables",
-        4,
-    )
+    warn(f"the effect of {cause!r} on {outcome!r} {NOT_IDENTIFIED}", 4)
     limit = 1.0 if states else np.inf
     interval = {"estimate": np.nan, "ci_low": -limit, "ci_high": limit}
     return pd.DataFrame(
@@ -144,20 +141,23 @@ def _answer(record: Record, question: _Question, adjustment: Adjustment) -> _Ans
             f"too few rows have {data.variables[cause]!r} at both values, in the contexts where "
             f"{data.variables[outcome]!r} is free to respond"
         )
-    blocks = {data.variables[v]: _columns(data, v, data.values[v, rows]) for v in confounders}
+    blocks = {
+        data.variables[v]: plain_columns(data.values[v, rows], data.cardinalities[v])
+        for v in confounders
+    }
     if curves := record.options.get("curves"):
         blocks |= {name: _spline(blocks[name][:, 0]) for name in blocks.keys() - data.states.keys()}
     # Reading adjusted the measurements for the covariates, but not a treatment.
     for (name, labels), column in zip(
         data.schema.covariates.items(), data.per_row.get("covariates", ()), strict=True
     ):
-        blocks[name] = indicators(column[rows])[:, 1:] if labels else column[rows, None]
+        blocks[name] = plain_columns(column[rows], len(labels))
     blocks["context" if "context" not in blocks else "the context"] = indicators(strata)[:, 1:]
     owners = np.repeat([*blocks], [block.shape[1] for block in blocks.values()])
     forced = [*data.schema.covariates, *(data.variables[v] for v in adjustment.parents)]
     covariates = _standardised(np.hstack([*blocks.values()]))
     # Two more rows carry the two values through the same coding.
-    coded = _standardised(_columns(data, cause, np.append(causes, levels)))
+    coded = _standardised(plain_columns(np.append(causes, levels), data.cardinalities[cause]))
     width = coded.shape[1]
     if curves and not data.cardinalities[cause]:  # As in the network, it is level beyond the rows.
         coded = _spline(np.append(causes, levels.clip(causes.min(), causes.max())))
@@ -209,10 +209,6 @@ def _complete_rows(
     return confounders, question.rows[complete], question.strata[complete]
 
 
-def _columns(data: Dataset, variable: int, values: Floats) -> Floats:
-    return indicators(values)[:, 1:] if data.cardinalities[variable] else values[:, None] * 1.0
-
-
 def _spline(values: Floats) -> Floats:
     """A measurement's line, and then the columns of its curve."""
     line = _standardised(values[:, None])
@@ -225,7 +221,7 @@ def _standardised(columns: Floats) -> Floats:
 
 
 def _unsupported(confounders: Floats, causes: Floats, levels: Floats) -> float:
-    """By propensity scores. A state that is rare everywhere is no lack of overlap."""
+    """The share of rows whose propensity score for either value is far below its average."""
     is_rare = np.zeros(len(causes), dtype=bool)
     for has_level in np.equal.outer(levels, causes) * 1.0:
         coefficients, _ = fit(confounders, has_level, LOGIT, 2 * has_level - 1)

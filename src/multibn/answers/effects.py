@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from multibn.answers.confounding import Confounding
+from multibn.answers.confounding import NOT_IDENTIFIED, Confounding
 from multibn.answers.interventions import Held, exceeded_range, held_values, holding
 from multibn.answers.support import guessed_parts, warn_of_poor_overlap
 from multibn.arrays import Floats
@@ -83,11 +83,7 @@ def _without_unidentified(table: pd.DataFrame, names: list[str]) -> pd.DataFrame
     for column in blanks.keys() & set(table):
         table[column] = table[column].where(is_known, blanks[column])
     if names:
-        warn(
-            f"the change in {listed(names, 4)} is not identified, since a hidden cause may account "
-            "for the association: it takes an experiment, or more variables",
-            4,
-        )
+        warn(f"the change in {listed(names, 4)} {NOT_IDENTIFIED}", 4)
     return table.assign(identified=is_known)
 
 

@@ -16,10 +16,9 @@ def response_table(record: Record) -> pd.DataFrame:
     """The rows of responses.csv."""
     from scipy.stats import false_discovery_control
 
-    baselines, contexts, columns, (observed, variances, df), predicted = responses_of(record)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        t = np.where(observed == 0, 0, abs(observed) / variances**0.5)
-    p_values = 2 * stdtr(df, -t).ravel()
+    baselines, contexts, columns, differences, predicted = responses_of(record)
+    observed, variances, df = differences
+    p_values = 2 * stdtr(df, -abs(differences.t)).ravel()
     q_values, is_tested = np.full(len(p_values), np.nan), ~np.isnan(p_values)
     if is_tested.any():
         q_values[is_tested] = false_discovery_control(p_values[is_tested])

@@ -37,6 +37,12 @@ class Differences(NamedTuple):
     variances: Floats
     df: Floats
 
+    @property
+    def t(self) -> Floats:
+        """The t statistics. A difference of 0 has a t of 0, even if its variance is 0 too."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(self.values == 0, 0, self.values / self.variances**0.5)
+
 
 @dataclass(frozen=True, eq=False)
 class Summaries:

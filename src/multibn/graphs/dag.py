@@ -29,13 +29,7 @@ def is_acyclic(arcs: Bools) -> bool:
 
 def reaches(arcs: Bools, start: int, end: int) -> bool:
     """Is there a directed path, possibly empty, from `start` to `end`?"""
-    seen = {start}
-    stack = [start]
-    while stack and end not in seen:
-        fresh = set(np.flatnonzero(arcs[stack.pop()]).tolist()) - seen
-        seen |= fresh
-        stack.extend(fresh)
-    return end in seen
+    return end in reachable(arcs, [start])
 
 
 def reachable(arcs: Bools, starts: Iterable[int]) -> set[int]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from multibn.arrays import Bools
+from multibn.arrays import Bools, Floats
 from multibn.data.dataset import Dataset
 from multibn.errors import InputError
 from multibn.graphs.dag import topological_order
@@ -30,10 +30,16 @@ def knowledge_of(data: Dataset, options: Options, *, acyclic: bool = True) -> Kn
     return knowledge
 
 
+def tier_numbers(data: Dataset, tiers: Sequence[Sequence[str]]) -> Floats:
+    """The number of each variable's tier, or NaN if it is in none."""
+    numbers = np.full(len(data.variables), np.nan)
+    for number, tier in enumerate(tiers):
+        numbers[[data.variable_index(name) for name in tier]] = number
+    return numbers
+
+
 def _against_tiers(data: Dataset, options: Options, required: Bools) -> Bools:
-    rank = np.full(len(data.variables), np.nan)
-    for number, tier in enumerate(options.tiers):
-        rank[[data.variable_index(name) for name in tier]] = number
+    rank = tier_numbers(data, options.tiers)
     against = rank[:, None] > rank
     for a, b in arcs_of(required & against):
         tail, head = data.variables[a], data.variables[b]

@@ -12,12 +12,13 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from scipy.special import chdtrc, ndtri
+from scipy.special import chdtrc
 
 from multibn.arrays import Bools, Floats
 from multibn.data.cells import is_constant
 from multibn.data.dataset import Dataset
 from multibn.data.projection import basis, partial_out
+from multibn.data.transforms import rank_knots
 from multibn.graphs.dag import is_acyclic
 from multibn.graphs.graph import Graph
 from multibn.graphs.orienting import Arc, Orienter, arcs_of
@@ -195,10 +196,8 @@ def _bends_in_ranks(cells: Floats, parent: int, family: Family) -> bool:
     cells, lines = cells.astype(float), {}
     for variable, states in zip((family.child, *family.parents), (0, *family.shape), strict=True):
         if not states:
-            _, positions, counts = np.unique(
-                cells[variable], return_inverse=True, return_counts=True
-            )
-            cells[variable] = ndtri((counts.cumsum() - counts / 2) / counts.sum())[positions]
+            knots, scores = rank_knots(cells[variable], cells.shape[1])
+            cells[variable] = np.interp(cells[variable], knots, scores)
         lines[variable] = features((variable,), (states,), cells)
     known = [np.ones(cells.shape[1]), *(lines[variable] for variable in family.parents)]
     tested: list[Floats] = []

@@ -20,6 +20,11 @@ def indicators(values: Floats | Ints) -> Floats:
     return (values[:, None] == np.unique(values)).astype(float)
 
 
+def plain_columns(values: Floats, states: int) -> Floats:
+    """A measurement as it is, or an indicator of each state that occurs, except the first."""
+    return indicators(values)[:, 1:] if states else values[:, None]
+
+
 class EdgeDesign(NamedTuple):
     """Every array has a row for each observation. Get one from `Mechanism.design`.
 

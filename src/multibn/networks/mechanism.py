@@ -15,7 +15,7 @@ from multibn.data.cells import is_complete
 from multibn.data.dataset import Dataset
 from multibn.data.schema import Schema
 from multibn.graphs.terms import Term
-from multibn.networks.edge_design import EdgeDesign, indicators
+from multibn.networks.edge_design import EdgeDesign, plain_columns
 
 Groups = Sequence[Sequence[int]]
 """Groups of contexts, by their positions."""
@@ -122,7 +122,7 @@ class Mechanism(ABC):
     @classmethod
     def columns(cls, values: Floats, states: int) -> Floats:
         """(observations, columns): how one parent enters. A measurement may come in any units."""
-        return _plain_columns(values, states)
+        return plain_columns(values, states)
 
     @classmethod
     def design(cls, data: Dataset, family: Family, parent: int, groups: Groups) -> EdgeDesign:
@@ -142,7 +142,7 @@ class Mechanism(ABC):
             rows=rows[complete],
             groups=labels[complete],
             constant=constant,
-            child=_plain_columns(values[0], states[0]),
+            child=plain_columns(values[0], states[0]),
             parent=edge,
             others=np.hstack([constant, *others]),
             crossed=edge,
@@ -182,7 +182,3 @@ def weighted_rows(data: Dataset, weights: Floats) -> tuple[slice | Ints, Floats]
         if stop - start == len(by_row):
             return slice(start, stop), by_row
     return data.rows_of(contexts), by_row
-
-
-def _plain_columns(values: Floats, states: int) -> Floats:
-    return indicators(values)[:, 1:] if states else values[:, None]

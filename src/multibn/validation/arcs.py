@@ -77,9 +77,8 @@ def response_sizes(data: Dataset, options: Options) -> Floats:
     rule. The largest |z| over a's settings and b's states is taken.
     """
     summaries = Summaries.of(data, data.units.in_blocks_of(options.block_length), options.reference)
-    values, variances, df = summaries.between(summaries.baselines, np.arange(len(data.contexts)))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        t = np.where(values == 0, 0, values / variances**0.5)
+    differences = summaries.between(summaries.baselines, np.arange(len(data.contexts)))
+    t, df = differences.t, differences.df
     z = -np.sign(t) * ndtri(np.maximum(stdtr(df, -abs(t)), 1e-300))
     z[summaries.targeted_columns] = np.nan
     columns, applied = causes_of(summaries)
