@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.signal import lfilter
 
 import multibn
-from multibn.data.replicates import moderated
+from multibn.data.variance_components import moderated
 from multibn.learners.bootstrap import resampled
 
 pytestmark = pytest.mark.filterwarnings("ignore::multibn.DataWarning")

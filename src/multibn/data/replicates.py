@@ -18,6 +18,14 @@ import numpy as np
 from multibn.arrays import Bools, Cells, Floats, Ints
 from multibn.data.cells import centred, columns_of, run_starts
 from multibn.data.units import SUBJECT_BIAS, Means, Units, circular_blocks
+from multibn.data.variance_components import (
+    design_effect,
+    huynh_feldt_df,
+    intraclass_correlation,
+    moderated,
+    weighted_mean,
+    welch_variance,
+)
 
 CONTEXT_INFLATION = 6
 """The design effect that is left in a context's mean. A search then uses a shift of about three
@@ -25,11 +33,7 @@ standard errors to direct edges."""
 FEWEST_PRICED_UNITS = 20
 """BIC lets in too many edges on a smaller sample."""
 MOST_PROBED = 50
-"""What all variables are taken to share is estimated from this many."""
-BORROWED_SHARE = 1 / 16
-"""Of all degrees of freedom. A few correlated variables say little about how alike they are."""
-MOST_BORROWED_DF = 10
-"""More would let the other variables outvote one deviant unit among three."""
+"""A quantity that all variables are assumed to share is estimated from this many of them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +120,7 @@ class Replicates(Units):
         A trait of the units, such as age, has nothing but its levels, and keeps them.
         """
         values, contexts = self.values.copy(), np.unique(self.offsets)[:-1]
-        kept = min(context_inflation / _kish(self._sizes, self._unpaired_ratio), 1) ** 0.5
+        kept = min(context_inflation / design_effect(self._sizes, self._unpaired_ratio), 1) ** 0.5
         for variable in np.flatnonzero(self.schema.cardinalities == 0):
             if centred(row := values[[variable]], self._starts).any():
                 deviations = centred(row, contexts)
@@ -130,12 +134,12 @@ class Replicates(Units):
             intraclass_correlation(one, self.numbers, self.offsets[[0, -1]])
             for one in columns[:, None]
         ]
-        return _kish(np.bincount(self.numbers), np.outer(shares, shares))
+        return design_effect(np.bincount(self.numbers), np.outer(shares, shares))
 
     def pair_inflation(self, rows: float, priced: bool = False) -> Floats:
         """The design effect for each pair's products, and the bias of pooling unlike slopes."""
         sizes = np.bincount(self.numbers) if rows > np.diff(self.offsets).max() else self._sizes
-        inflation = _kish(sizes, np.outer(self._shares_between, self._shares_between))
+        inflation = design_effect(sizes, np.outer(self._shares_between, self._shares_between))
         if priced:  # The excess comes from few units, so its price is not that of all rows.
             units = max(int(np.count_nonzero(sizes)), FEWEST_PRICED_UNITS)
             inflation = 1 + (inflation - 1) * np.log(units) / np.log(max(rows, units))
@@ -153,7 +157,7 @@ class Replicates(Units):
         for context in np.unique(contexts):
             runs, rows = contexts == context, slice(*self.offsets[context : context + 2])
             estimates, counts, noise = self.run_means(columns_in(rows), context)
-            means[context], spread, df[context] = _average(estimates, self._precisions(counts))
+            means[context], spread, df[context] = weighted_mean(estimates, self._precisions(counts))
             deviations[runs], observed[context] = spread.T, np.vecdot(spread, spread)
             noise = np.where(noise > 0, noise, by_rows.variances[context])
             scales[context] = noise / self._precisions(counts).sum(axis=1).clip(1e-300)
@@ -197,7 +201,7 @@ class Replicates(Units):
             counts = np.bincount(units[group], minlength=len(present))
             sums = np.zeros(spread.shape)
             np.add.at(sums.T, units[group], scores[group])
-            mean, deviations, mean_df = _average(
+            mean, deviations, mean_df = weighted_mean(
                 sums / counts.clip(1) * counts.sum(), self._precisions(counts)
             )
             total, spread = total + mean, spread + deviations
@@ -209,8 +213,8 @@ class Replicates(Units):
         if memberships > len(present) + 1:
             variance, unit_df = (spread**2).sum() + 1e-150, min(group_df)
         else:
-            variance, unit_df = _welch(np.array(variances), np.array(group_df))
-        tested_df = _huynh_feldt(spread, unit_df)
+            variance, unit_df = welch_variance(np.array(variances), np.array(group_df))
+        tested_df = huynh_feldt_df(spread, unit_df)
         by_units = fdtrc(tested_df, tested_df * unit_df, total @ total / variance)
         return float(max(by_units, chdtrc(df, statistic)))
 
@@ -286,22 +290,6 @@ class Replicates(Units):
         return np.array([intraclass_correlation(block, labels, self.offsets) for block in blocks])
 
 
-def intraclass_correlation(columns: Floats, labels: Ints, offsets: Ints) -> float:
-    """The share of the columns' variance within contexts that lies between labels, by ANOVA."""
-    seen, starts = ~np.isnan(columns[0]), np.unique(offsets)[:-1]
-    deviations, counts = centred(columns, starts), np.bincount(labels, seen)
-    deviations /= abs(deviations).max() or 1
-    between = sum((np.bincount(labels, row) ** 2 / counts.clip(1)).sum() for row in deviations)
-    within, groups = max((deviations**2).sum() - between, 0), np.count_nonzero(counts)
-    # Centring takes a degree of freedom from each context that brings labels of its own.
-    between_df = groups - len(np.unique(np.minimum.reduceat(labels, starts)))
-    if between_df < 1 or not between:
-        return 0.0
-    noise = within / max(counts.sum() - groups, 1)
-    excess = max(between / between_df - noise, 0) * groups / counts.sum()
-    return float(excess / (excess + noise))
-
-
 def strata_of(contexts: Ints, units: Ints) -> list[Ints]:
     """Gather the units that occur in the same contexts, given those of each row or run."""
     covered: dict[int, list[int]] = {}
@@ -313,56 +301,7 @@ def strata_of(contexts: Ints, units: Ints) -> list[Ints]:
     return [np.array(stratum) for stratum in strata.values()]
 
 
-def moderated(variances: Floats, df: Floats, scales: Floats) -> tuple[Floats, Floats]:
-    """Shrink variances towards a common multiple of their `scales`, as limma does (Smyth 2004).
-
-    Return them with their degrees of freedom. The more alike the multiples are, the more is
-    borrowed.
-    """
-    from scipy.special import digamma, polygamma
-
-    usable = (df > 0) & (variances > 0) & (scales > 0)
-    if usable.sum() < 2:
-        return variances, df
-    halves, most = df[usable] / 2, min(df[usable].sum() * BORROWED_SHARE, MOST_BORROWED_DF)
-    logs = np.log(variances[usable] / scales[usable]) - digamma(halves) + np.log(halves)
-    excess, grid = logs.var(ddof=1) - polygamma(1, halves).mean(), np.geomspace(most, 0.01)
-    borrowed = np.interp(excess, polygamma(1, grid / 2), grid)
-    prior = scales * np.exp(logs.mean() + digamma(borrowed / 2) - np.log(borrowed / 2))
-    return (df * variances + borrowed * prior) / (df + borrowed), df + borrowed
-
-
 def _typical_ratio(shares: Floats) -> float:
     """The odds of the upper quartile of the intraclass correlations that are below 1."""
     share = np.quantile(varying, 0.75) if len(varying := shares[shares < 1 - 1e-9]) else 0
     return float(share / (1 - share))
-
-
-def _kish(sizes: Ints, correlations: Any) -> Any:
-    """The design effect of groups of these sizes, whose rows have this intraclass correlation."""
-    return 1 + (sizes @ sizes / sizes.sum() - 1) * correlations
-
-
-def _average(estimates: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """The weighted mean along the last axis, deviations whose squares sum to its variance, and
-    their degrees of freedom."""
-    shares = weights / weights.sum(axis=-1, keepdims=True).clip(1e-300)
-    mean = np.vecdot(estimates, shares)
-    deviations = (estimates - mean[..., None]) * shares / (1 - shares).clip(1e-12) ** 0.5
-    df = (1 / np.vecdot(shares, shares).clip(1e-300) - 1).clip(1)
-    return mean, deviations, df * (np.count_nonzero(shares, axis=-1) > 1)
-
-
-def _welch(variances: Floats, df: Floats) -> tuple[float, float]:
-    """The variance of a sum of independent means, at least the pooled one, and its df."""
-    pooled = np.average(variances * (df + 1), weights=df) * (1 / (df + 1)).sum()
-    variance = max(variances.sum(), pooled)
-    return variance, min(variance**2 / (variances**2 / df).sum(), df.sum())
-
-
-def _huynh_feldt(deviations: Floats, df: float) -> float:
-    """In how many of the tested directions the units differ, in effect."""
-    covariance = deviations @ deviations.T
-    found = covariance.trace() ** 2 / max((covariance**2).sum(), 1e-300)
-    corrected = ((df + 1) * found - 2) / max(df - found, 1e-6)
-    return float(np.clip(corrected, 1, len(covariance)))

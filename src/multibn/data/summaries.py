@@ -12,9 +12,9 @@ import numpy as np
 from multibn.arrays import Bools, Floats, Ints
 from multibn.data.cells import column_starts, columns_of
 from multibn.data.dataset import Dataset
-from multibn.data.replicates import moderated
 from multibn.data.schema import Schema
 from multibn.data.units import Units
+from multibn.data.variance_components import moderated
 
 CENTRE = -1
 """In place of a baseline context: the robust centre of the experiments."""

@@ -12,9 +12,10 @@ from multibn.arrays import Ints
 from multibn.data.cells import columns_of
 from multibn.data.dataset import Dataset
 from multibn.data.reading.stack import FILE
-from multibn.data.replicates import MOST_PROBED, Replicates, intraclass_correlation
+from multibn.data.replicates import MOST_PROBED, Replicates
 from multibn.data.summaries import column_labels
 from multibn.data.units import FEWEST_SERIES
+from multibn.data.variance_components import intraclass_correlation
 from multibn.diagnostics.chance import LEVEL, most_nats
 from multibn.diagnostics.diagnostic import Finding
 from multibn.diagnostics.training import Training
