@@ -19,7 +19,7 @@ from workloads import TASKS, heading, network, observations, row
 
 import multibn
 from multibn.graphs.metagraph import hypercube
-from multibn.learners.methods import compile_kernels, run
+from multibn.learners.methods import ROW_METHODS, run
 from multibn.learners.options import Options
 from multibn.search.climbing import joint
 from multibn.search.pc import skeleton
@@ -27,6 +27,7 @@ from multibn.stats.discrete.counting import bitsets
 from multibn.studies.contexts.context_design import Generator, draw_family
 from multibn.studies.interventions.intervention_design import simulate_experiments
 from multibn.studies.interventions.random_networks import RandomNetwork
+from multibn.studies.workflow.warming import load_kernels
 from multibn.watch import in_threads
 
 LEARNERS = TASKS | {
@@ -220,7 +221,8 @@ def large() -> None:
 
 
 if __name__ == "__main__":
-    compile_kernels()
+    for name in ROW_METHODS:
+        load_kernels(name, Options(), discrete=True)
     for benchmark in (shares, threads, growth, commands, mixtures, contexts, large):
         if benchmark.__name__ in (sys.argv[1:] or [benchmark.__name__]):
             benchmark()

@@ -1,6 +1,14 @@
 import numpy as np
 from scipy.stats import binom
 
+from multibn.graphs.graph import Graphs
+from multibn.networks.fitting import Fitter
+
+
+def fit_networks(data, dags, *, shared, **settings):
+    """The networks for a stack of DAGs, as a search returns it."""
+    return Fitter(data, Graphs.of(data.schema, dags, dags, shared=shared), **settings).networks()
+
 
 def follows(codes, network):
     """Is every cell's count within its binomial's bulk? An impossible state is not."""

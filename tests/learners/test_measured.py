@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import reference
+from network_checks import fit_networks
 
 import multibn
 from multibn.graphs.essential import cpdag, essential_graph
 from multibn.learners import order_search
 from multibn.learners.methods import ROW_METHODS, run
 from multibn.learners.options import Options
-from multibn.networks.fitting import fit_networks
 
 pytestmark = pytest.mark.filterwarnings("ignore::multibn.DataWarning")
 every_method = pytest.mark.parametrize("method", ROW_METHODS)

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from network_checks import follows
+from network_checks import fit_networks, follows
 
 from multibn.data.dataset import Dataset
-from multibn.networks.fitting import fit_networks
 from multibn.networks.loading import load_network
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import reference
+from network_checks import fit_networks
 
 import multibn
 from multibn.graphs import differences
@@ -95,9 +96,9 @@ def test_contexts_fitted_together_get_the_mechanisms_that_they_would_apart(monke
     data = multibn.read(frame, context="subject", metagraph=path)
     dags = np.tile(np.triu(np.ones((4, 4), dtype=bool), 1), (6, 1, 1))
     dags[::2, 1] = False
-    apart = fitting.fit_networks(data, dags, shared=False, sharing=0.3)
+    apart = fit_networks(data, dags, shared=False, sharing=0.3)
     monkeypatch.setattr(fitting, "MOST_FITTED_APART", 1)
-    for name, network in fitting.fit_networks(data, dags, shared=False, sharing=0.3).items():
+    for name, network in fit_networks(data, dags, shared=False, sharing=0.3).items():
         for own, other in zip(network.mechanisms, apart[name].mechanisms, strict=True):
             for field, value in vars(own).items():
                 np.testing.assert_allclose(value, getattr(other, field), atol=1e-10)

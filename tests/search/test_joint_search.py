@@ -6,12 +6,12 @@ import pytest
 import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from network_checks import fit_networks
 
 from multibn.graphs.metagraph import complete, hypercube
 from multibn.jit import entry
 from multibn.learners.methods import run
 from multibn.learners.options import Options
-from multibn.networks.fitting import fit_networks
 from multibn.search.climbing import potts
 
 solve = entry(potts.solve)

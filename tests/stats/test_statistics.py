@@ -7,10 +7,10 @@ import pytest
 import reference
 from hypothesis import given
 from hypothesis import strategies as st
+from network_checks import fit_networks
 from scipy.stats import chi2
 
 import multibn
-from multibn.networks.fitting import fit_networks
 from multibn.stats.local_score import Settings, add_scores, family_score, new_score
 from multibn.stats.pools import s_merging_pools
 from multibn.stats.special import chi_square_tail

@@ -6,8 +6,6 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-import numpy as np
-
 from multibn.data.dataset import Dataset
 from multibn.errors import InputError
 from multibn.graphs.graph import Graph, Graphs
@@ -223,18 +221,3 @@ def _oriented(learner: Learner, data: Dataset, options: Options, watch: Watch) -
     from multibn.learners.skew import orient_by_skew
 
     return orient_by_skew(data, learner(data, options, watch), options)
-
-
-def compile_kernels(methods: Collection[str] = ROW_METHODS) -> None:
-    """Run the methods on a tiny table, which leaves their kernels in the cache."""
-    for method in methods:
-        run(tiny_dataset(), method, Options())
-
-
-def tiny_dataset() -> Dataset:
-    """A table that every method takes."""
-    block = np.array([[0, 1, 0, 1]] * 3, dtype=np.uint8)
-    states = {name: ["0", "1"] for name in "abc"}
-    return Dataset.from_blocks(
-        states, {"x": block, "y": block}, targets={"y": {"a": ""}}, links=[(0, 1, 1.0)]
-    )

@@ -130,20 +130,6 @@ class Fitter:
         return borrowing_weights(self.data, [self.sharing])[0]
 
 
-def fit_networks(
-    data: Dataset,
-    dags: Bools,
-    *,
-    shared: bool,
-    sharing: float = 0.0,
-    ess: float = 1.0,
-    moved: Bools | None = None,
-) -> dict[str, Network]:
-    """`Fitter.networks` for a stack of DAGs, as a search returns it."""
-    graphs = Graphs.of(data.schema, dags, dags, shared=shared)
-    return Fitter(data, graphs, sharing, ess, moved).networks()
-
-
 def borrowing_weights(data: Dataset, decays: Sequence[float]) -> Floats:
     """`[d, k, j]` is the weight of context j's rows in context k's mechanisms, at decay d.
 
