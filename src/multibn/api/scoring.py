@@ -54,7 +54,7 @@ class ScoredRows:
             refuse_rows("scoring or predicting rows")
         schema = record.schema
         if isinstance(rows, Dataset):
-            filled = [name for name, size in zip(rows.contexts, rows.sizes, strict=True) if size]
+            filled = [rows.contexts[context] for context in rows.filled]
             rows = _as_read(rows, schema, filled)
             # These rows have their lags and their names already.
             schema = replace(schema, series=Series(), past={}, renamed={}, depth_shares={})
@@ -102,9 +102,7 @@ class ScoredRows:
         record, baseline = self.record, copy(self)
         if record.data is None:
             return None
-        empty = record.graphs.replaced(graph.with_edges([]) for graph in record.graphs)
-        learned = replace(record.learned, graphs=empty, resamples=None, networks=None)
-        baseline.record = replace(record, learned=learned)
+        baseline.record = replace(record, learned=record.learned.without_edges())
         return float(baseline.log_likelihood().sum())
 
     def table(self) -> pd.DataFrame:

@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 import multibn
-from multibn.cli.console import table_output
-from multibn.tables.spreadsheet import write_csv
+from multibn.cli.console import write_table
 
 
 @click.command(short_help="Measure a learned graph against a true one.")
@@ -48,4 +47,4 @@ def compare(learned: str, truth: str, names: tuple[str, ...], **options: Any) ->
     """
     given = names[0] if len(names) == 1 else names or None
     table = multibn.compare(learned, truth, names=given, **options)
-    write_csv(table.round(4), table_output())
+    write_table(table.round(4))

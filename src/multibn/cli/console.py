@@ -74,17 +74,19 @@ def _say(kind: str, message: str) -> None:
     click.echo(f"{kind}: {printable(message)}", err=True)
 
 
-def table_output() -> IO[str]:
-    """Standard output for a table. Redirected, it is UTF-8 in any locale, like our other files."""
-    if isinstance(sys.stdout, TextIOWrapper) and not sys.stdout.isatty():
+def write_table(table: Any, out: Path | None = None) -> None:
+    """A DataFrame as CSV, to a file or else to standard output, which is UTF-8 if redirected."""
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+    elif isinstance(sys.stdout, TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    return sys.stdout
+    write_csv(table, out or sys.stdout)
 
 
 def print_table(table: Any) -> None:
     """A DataFrame as CSV, with six significant digits."""
     numbers = table.select_dtypes(float).map(lambda number: float(f"{number:.6g}") + 0.0)
-    write_csv(table.assign(**numbers), table_output())
+    write_table(table.assign(**numbers))
 
 
 def printable(text: str) -> str:

@@ -7,8 +7,7 @@ import click
 
 import multibn
 from multibn.cli import flags
-from multibn.cli.console import check_writable, table_output
-from multibn.tables.spreadsheet import write_csv
+from multibn.cli.console import check_writable, write_table
 
 
 @click.command(
@@ -43,6 +42,4 @@ def predict(
     table = (predicted if distribution else predicted.to_frame()).reset_index(drop=True)
     rows = predicted.index + 1 if predicted.index.dtype.kind == "i" else predicted.index
     table.insert(0, "row", rows, allow_duplicates=True)
-    if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
-    write_csv(table, out or table_output())
+    write_table(table, out)

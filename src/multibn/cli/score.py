@@ -7,8 +7,7 @@ import click
 
 import multibn
 from multibn.cli import flags
-from multibn.cli.console import check_writable, table_output
-from multibn.tables.spreadsheet import write_csv
+from multibn.cli.console import check_writable, write_table
 
 
 @click.command(
@@ -35,9 +34,7 @@ def score(folder: str, tables: tuple[str, ...], out: Path | None, **values: Any)
     if out:
         check_writable(out, folder=False, inputs=tables)
     scores = score_rows(multibn.load(folder), tables, **flags.reading_keywords(values))
-    if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
-    write_csv(scores, out or table_output())
+    write_table(scores, out)
     for line in _summarise(scores, **scores.attrs):
         click.echo(line, err=not out)
 

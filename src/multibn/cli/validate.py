@@ -8,9 +8,8 @@ import click
 
 import multibn
 from multibn.cli import flags
-from multibn.cli.console import check_writable, table_output
+from multibn.cli.console import check_writable, write_table
 from multibn.errors import InputError
-from multibn.tables.spreadsheet import write_csv
 
 
 @click.command(
@@ -68,9 +67,7 @@ def validate(
     data = multibn.read(tables, **flags.reading_keywords(values))
     with notice_of_compiling():
         table = multibn.validate(data, entries or None, leave_out, splits=splits, **keywords)
-    if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
-    write_csv(table.round(6), out or table_output())
+    write_table(table.round(6), out)
 
 
 def _from_json(text: str) -> Any:

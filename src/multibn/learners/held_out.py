@@ -52,9 +52,3 @@ def _with_spread(network: Network, rows: Cells, variances: Floats) -> Network:
             widened = replace(mechanism, deviation=least)  # type: ignore[call-arg]
             network = network.intervene(variable, widened)
     return network
-
-
-def without_edges(learned: Learned) -> Learned:
-    """Contexts share their parameters as before, and no variable has parents."""
-    graphs = learned.graphs.replaced(graph.with_edges(()) for graph in learned.graphs)
-    return replace(learned, graphs=graphs, resamples=None, networks=None)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -103,6 +103,11 @@ class Learned:
     @property
     def dags(self) -> Bools:
         return self.graphs.dags
+
+    def without_edges(self) -> Learned:
+        """Contexts share their parameters as before, and no variable has parents."""
+        graphs = self.graphs.replaced(graph.with_edges(()) for graph in self.graphs)
+        return replace(self, graphs=graphs, resamples=None, networks=None)
 
     def resampled_graphs(self, context: str) -> list[Graph]:
         """A context's graph in each resample."""

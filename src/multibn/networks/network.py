@@ -51,9 +51,8 @@ class Network:
 
     @classmethod
     def of(cls, name: str, schema: Schema, mechanisms: list[Mechanism]) -> Network:
-        position = {name: v for v, name in enumerate(schema.variables)} if schema.past else {}
         past = {
-            position[earlier]: position[earlier_name(plain, lag - 1)]
+            schema.positions[earlier]: schema.positions[earlier_name(plain, lag - 1)]
             for earlier, (plain, lag) in schema.past.items()
         }
         return cls(

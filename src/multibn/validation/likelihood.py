@@ -4,7 +4,7 @@ import numpy as np
 
 from multibn.data.dataset import Dataset
 from multibn.errors import InputError
-from multibn.learners.held_out import folds_of, log_likelihoods, without_edges
+from multibn.learners.held_out import folds_of, log_likelihoods
 from multibn.learners.methods import EMPTY, resolve
 from multibn.learners.options import Options
 from multibn.validation.estimates import Candidates, Findings, ratio
@@ -27,7 +27,7 @@ def validate_likelihood(
         is_scored |= rows
         for label in labels:
             learned = candidates[label].learn(train)
-            fits = [learned] if label == EMPTY.name else [learned, without_edges(learned)]
+            fits = [learned] if label == EMPTY.name else [learned, learned.without_edges()]
             settings = candidates[label].options
             logs[label][:, rows] = [log_likelihoods(fit, train, test, settings) for fit in fits]
     if not is_scored.any():
