@@ -128,7 +128,7 @@ def _answer(record: Record, question: _Question, adjustment: Adjustment) -> _Ans
         adjustment = adjustment._replace(
             confounders=adjustment.confounders + hidden, parents=adjustment.parents + hidden
         )
-        # What these two variables say about the factors, they cannot say about each other.
+        # Fitting the factors used up part of these two variables' noise, so the variance rises.
         inflation = 1 / np.prod(1 - factors.leverages[[cause, outcome]])
     confounders, rows, strata = _complete_rows(data, question, adjustment)
     causes, values = data.cells([cause, outcome], rows).astype(float)
@@ -141,28 +141,12 @@ def _answer(record: Record, question: _Question, adjustment: Adjustment) -> _Ans
             f"too few rows have {data.variables[cause]!r} at both values, in the contexts where "
             f"{data.variables[outcome]!r} is free to respond"
         )
-    blocks = {
-        data.variables[v]: plain_columns(data.values[v, rows], data.cardinalities[v])
-        for v in confounders
-    }
-    if curves := record.options.get("curves"):
-        blocks |= {name: _spline(blocks[name][:, 0]) for name in blocks.keys() - data.states.keys()}
-    # Reading adjusted the measurements for the covariates, but not a treatment.
-    for (name, labels), column in zip(
-        data.schema.covariates.items(), data.per_row.get("covariates", ()), strict=True
-    ):
-        blocks[name] = plain_columns(column[rows], len(labels))
-    blocks["context" if "context" not in blocks else "the context"] = indicators(strata)[:, 1:]
+    curves = bool(record.options.get("curves"))
+    blocks = _confounder_columns(data, confounders, rows, strata, curves)
     owners = np.repeat([*blocks], [block.shape[1] for block in blocks.values()])
     forced = [*data.schema.covariates, *(data.variables[v] for v in adjustment.parents)]
     covariates = _standardised(np.hstack([*blocks.values()]))
-    # Two more rows carry the two values through the same coding.
-    coded = _standardised(plain_columns(np.append(causes, levels), data.cardinalities[cause]))
-    width = coded.shape[1]
-    if curves and not data.cardinalities[cause]:  # As in the network, it is level beyond the rows.
-        coded = _spline(np.append(causes, levels.clip(causes.min(), causes.max())))
-    elif not data.cardinalities[cause]:
-        coded = coded ** np.arange(1, 4)
+    coded, width = _cause_columns(causes, levels, data.cardinalities[cause], curves)
     responses = np.equal.outer(values, range(states)) * 1.0 if states else values[:, None]
     terms, kept = choose_terms(
         _standardised(responses), coded[:-2], width, covariates, np.isin(owners, forced)
@@ -200,13 +184,41 @@ def _with_factors(record: Record, cause: int, outcome: int) -> Dataset:
 def _complete_rows(
     data: Dataset, question: _Question, adjustment: Adjustment
 ) -> tuple[list[int], Ints, Ints]:
-    """The confounders, and the rows that have them all. If that loses half, only the parents."""
+    """The confounders and their complete rows. If those are under half, only the parents count."""
     has_ends = is_complete(data.cells(question[:2], question.rows))
     for confounders in (adjustment.confounders, adjustment.parents):
         complete = has_ends & is_complete(data.cells(confounders, question.rows))
         if 2 * complete.sum() >= has_ends.sum():
             break
     return confounders, question.rows[complete], question.strata[complete]
+
+
+def _confounder_columns(
+    data: Dataset, confounders: list[int], rows: Ints, strata: Ints, curves: bool
+) -> dict[str, Floats]:
+    """The columns of each confounder, of each covariate and of the strata, by name."""
+    blocks = {}
+    for variable in confounders:
+        values, states = data.values[variable, rows], data.cardinalities[variable]
+        is_curved = curves and not states
+        blocks[data.variables[variable]] = (
+            _spline(values) if is_curved else plain_columns(values, states)
+        )
+    # Reading adjusted the measurements for the covariates, but not a treatment.
+    for (name, labels), column in zip(
+        data.schema.covariates.items(), data.per_row.get("covariates", ()), strict=True
+    ):
+        blocks[name] = plain_columns(column[rows], len(labels))
+    blocks["context" if "context" not in blocks else "the context"] = indicators(strata)[:, 1:]
+    return blocks
+
+
+def _cause_columns(causes: Floats, levels: Floats, states: int, curves: bool) -> tuple[Floats, int]:
+    """The cause's columns, and how many of them always enter. The last two rows are the levels."""
+    if curves and not states:  # As in the network, a curve is flat beyond the observed range.
+        return _spline(np.append(causes, levels.clip(causes.min(), causes.max()))), 1
+    lines = _standardised(plain_columns(np.append(causes, levels), states))
+    return lines if states else lines ** np.arange(1, 4), lines.shape[1]
 
 
 def _spline(values: Floats) -> Floats:
