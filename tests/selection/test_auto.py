@@ -97,3 +97,14 @@ def test_a_saturating_response_is_not_taken_for_a_target():
     table = pd.DataFrame({"ligand": ligand, "bound": bound, "dose": np.repeat(["a", "b"], 600)})
     result = multibn.learn(multibn.read(table, context="dose"), "auto")
     assert set(result.targets()["variable"]) == {"ligand"}
+
+
+def test_a_dense_graph_gets_a_warning_and_under_auto_more_restarts():
+    rng = np.random.default_rng(0)
+    slopes = np.triu(rng.uniform(0.5, 1, (14, 14)) * rng.choice([-1, 1], (14, 14)), 1)
+    values = rng.normal(size=(2000, 14)) @ np.linalg.inv(np.eye(14) - slopes)
+    data = multibn.read(pd.DataFrame(values).add_prefix("x"))
+    assert "raise restarts=" in " ".join(multibn.learn(data).warnings)
+    result = multibn.learn(data, "auto", factors=0, curves=False)
+    assert "restarts=8" in result.reasons[0]
+    assert "dense" not in " ".join(result.warnings)

@@ -16,6 +16,8 @@ from multibn.stats.pools import basic_pools, s_merging_pools
 _FEWEST_ROWS = 20
 _FEWEST_BLOCKS = 3
 _DISPUTED_SHARE = 0.05
+DENSE = 10
+"""The mean number of neighbours beyond which order search needs more restarts."""
 _MANY_EXPERIMENTS = 20
 _TINY_EXPERIMENT = 100
 
@@ -35,6 +37,17 @@ def unused_options(run: Run) -> Iterator[str]:
     unused = [name for name in changed if not run.method.uses(name, run.data, hidden=hidden)]
     if parts := [part for name in unused for part in (", ", Option(name))]:
         yield Message(f"{run.method.name} does not use ", *parts[1:])
+
+
+def dense_graph(run: Run) -> Iterator[str]:
+    is_brief = run.method.name == "order-search" and not (
+        run.data.is_discrete or run.options.restarts
+    )
+    if is_brief and (degree := 2 * run.learned.graphs[0].size / len(run.data.variables)) > DENSE:
+        yield (
+            f"a variable has {degree:.0f} neighbours on average, and on so dense a graph the "
+            "search can end far from the best one"
+        )
 
 
 def unused_targets(run: Run) -> Iterator[str]:

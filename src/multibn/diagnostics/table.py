@@ -124,6 +124,7 @@ DIAGNOSTICS = (
         "pooling.pooled_edges",
         "pass {method}{find_targets=}{subjects}",
     ),
+    Diagnostic("dense graph", LEARNED, "runs.dense_graph", "raise {restarts=}, for example to 8"),
     Diagnostic("unseen treatment", LEARNED, "runs.unseen_treatments", "use {method=order-search}"),
     Diagnostic(
         "ignored targets", LEARNED, "runs.unused_targets", "{method=order-search} uses them"

@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 
 from multibn.data.dataset import Dataset
+from multibn.diagnostics.runs import DENSE
 from multibn.errors import InputError, Message, Option
 from multibn.graphs.dag import is_acyclic
 from multibn.learners.learned import Learned
 from multibn.learners.methods import METHODS
 from multibn.learners.options import Options
+from multibn.learners.order_search import RESTARTS
 from multibn.selection.scales import as_logarithms, as_ordinal
 from multibn.selection.setups import Setup
 from multibn.validation.estimates import Estimate
@@ -107,6 +109,14 @@ class Choice:
             self._try({"Undeclared targets": self._option("find_targets")})
         if is_grouped and not data.has_targets and not METHODS["smooth"].unseen_treatments(data):
             self._try({"Separate graphs for the contexts": self._with_separate_graphs})
+        longer = self._option("restarts", RESTARTS)(self.setup)
+        if (
+            longer
+            and not data.is_discrete
+            and 2 * len(self.setup.pairs) > DENSE * len(data.variables)
+        ):
+            self.setup = longer
+            self.reasons.append("The search is restarted more often, since the graph is dense.")
         if self.setup.options.curves or self.setup.options.factors or data.is_discrete:
             return
         if (wider := self._option("hidden")(self.setup)) and self.setup.fails("hidden pairs"):
@@ -156,7 +166,7 @@ class Choice:
             self.reasons.append(f"{label} are {'' if label == best else 'not '}used: {evidence}.")
             self.setup = wider if label == best else self.setup
 
-    def _option(self, keyword: str, value: bool | str = True) -> Proposal:
+    def _option(self, keyword: str, value: int | str = True) -> Proposal:
         def propose(setup: Setup) -> Setup | None:
             is_open = keyword not in self._given and METHODS[setup.method].uses(keyword, setup.data)
             return setup.with_option(keyword, value) if is_open else None

@@ -36,7 +36,7 @@ class Setup:
     options: Options
     picked: tuple[Option, ...] = ()
 
-    def with_option(self, keyword: str, value: bool | str) -> Setup:
+    def with_option(self, keyword: str, value: int | str) -> Setup:
         options = replace(self.options, **{keyword: value})  # type: ignore[arg-type]
         return replace(self, options=options, picked=(*self.picked, Option(keyword, value)))
 
