@@ -77,7 +77,7 @@ def _under_hidden_causes(record: Record, cause: int, outcome: int) -> tuple[list
 
 
 def _read(graph: Graph, tiers: np.ndarray, cause: int, outcome: int) -> Adjustment:
-    """A missing edge is weak evidence, so tiers overrule it either way."""
+    """The adjustment under one DAG. Where tiers and its paths disagree, the tiers decide."""
     dag = graph.dag
     is_affected = np.isin(range(len(dag)), [*reachable(dag, [cause, outcome])])
     is_affected |= (tiers > tiers[cause]) | (tiers > tiers[outcome])

@@ -21,7 +21,7 @@ COLUMNS = {
 LEVEL = 0.05
 MOST_ADJUSTMENTS = 16
 PRESENT = 0.01
-"""The p-value below which an edge counts as present in a context, which settles a change's kind."""
+"""The p-value below which an edge counts as present in a context, which decides a change's kind."""
 
 _KINDS = {(True, False): "lost", (False, True): "gained"}
 

@@ -101,7 +101,7 @@ class Confounding:
         return dag
 
     def _behind_doubtful_edges(self, cause: int) -> set[int]:
-        """Where a causal path may lead whose first edge may be confounded, or no effect at all."""
+        """The variables on possibly causal paths whose first edge may be confounded or reversed."""
         onward = self.possible.copy()
         onward[:, cause] = False
         return reachable(onward, np.flatnonzero(onward[cause] & ~self.unconfounded[cause]).tolist())

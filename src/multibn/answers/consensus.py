@@ -35,7 +35,7 @@ def consensus_table(record: Record, threshold: float = 0.5) -> pd.DataFrame:
 
 
 def _agreed_arcs(adjacency: Floats, direction: Floats, threshold: float) -> list[Edge]:
-    """With feedback, each arc stands for itself."""
+    """With feedback both arcs of a pair may hold, so each is judged separately."""
     return [Edge(a, b) for a, b in np.argwhere(adjacency * direction >= threshold - 1e-12).tolist()]
 
 

@@ -23,7 +23,7 @@ from multibn.results.record import Record
 MOST_EQUIVALENTS = 256
 FEWEST_SAMPLES = 5_000
 SAMPLES_PER_ROW = 5  # So that sampling widens an interval by no more than a tenth.
-_ROUNDING = 1e-13  # Of the values that a change is the difference of.
+_ROUNDING = 1e-13  # Relative to the values before and after.
 
 Outcome = tuple[Floats, Floats]
 """The table's rows before and after. Both are 0 where the intervention does not reach."""
@@ -74,7 +74,7 @@ def effect_table(record: Record, do: Mapping[str, Any], context: str) -> pd.Data
 
 
 def _without_unidentified(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """For these variables, the bounds are only what the scale allows."""
+    """Blank these variables' estimates, and widen their bounds to all possible values."""
     is_known, is_state = ~table["variable"].isin(names), table["state"].notna()
     lowest = (-table["before"]).where(is_state, -np.inf)
     highest = (1 - table["before"]).where(is_state, np.inf)

@@ -74,7 +74,7 @@ def _warn_of_guess(network: Network, child: int, rows: Cells, share: float) -> N
 
 
 def warn_of_poor_overlap(record: Record, network: Network, held: Held) -> None:
-    """A held state that hardly occurs for many values of its parents, and was never imposed."""
+    """Warn if a held state is rare for many values of its parents, and no experiment set it."""
     if not network.describes_rows:
         return
     imposed = {name for targets in record.training.targets.values() for name in targets}

@@ -35,7 +35,7 @@ _SCALES = [
     "very small,small,medium,large,very large",
     *(_between(*poles) for poles in _POLES),
 ]
-"""Commas part the steps of a scale, from low to high, and slashes the words for one step."""
+"""Commas separate the steps of a scale, from low to high, and slashes separate synonyms."""
 
 _STEPS = [
     {word: step for step, words in enumerate(scale.split(",")) for word in words.split("/")}

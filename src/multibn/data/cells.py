@@ -22,7 +22,7 @@ def is_missing(values: Cells) -> Bools:
 
 def is_complete(values: Cells) -> Bools:
     """For each observation, whether none of these variables is missing."""
-    return ~is_missing(values).any(axis=0)
+    return np.logical_not(is_missing(values).any(axis=0))
 
 
 def is_constant(values: Floats) -> bool:

@@ -46,7 +46,7 @@ def state_counts(data: Dataset, variable: int) -> Floats:
 
 
 def normal_scores(data: Dataset, variable: int) -> Floats:
-    """Those of a variable's states, over all contexts together."""
+    """The normal score of each of a variable's states, over all contexts together."""
     from scipy.special import ndtri
 
     return interval_moments(ndtri(cumulative_shares(state_counts(data, variable).sum(axis=0))))[1]

@@ -281,7 +281,7 @@ class Replicates(Units):
         return bool(ratios and np.quantile(ratios, 0.75) * self._sizes.mean() > 1)
 
     def _precisions(self, counts: Any) -> Floats:
-        """Those of means over so many rows of one run, relative to that of a row."""
+        """The precision of a mean over `counts` rows of one run, relative to that of one row."""
         return counts / (1 + self.variance_ratio * counts)
 
     def _intraclass_correlations(self, labels: Ints, variables: slice = slice(None)) -> Floats:

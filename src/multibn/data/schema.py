@@ -230,7 +230,7 @@ class Schema:
 
     @property
     def observed(self) -> int:
-        """The number of variables that are no factors."""
+        """The number of variables, not counting hidden factors."""
         return len(self.variables) - self.factors
 
     def without_contexts(self) -> Schema:

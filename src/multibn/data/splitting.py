@@ -1,4 +1,4 @@
-"""Parting a dataset so that its test rows do not reach training. `Units` picks the rows."""
+"""Splitting a dataset so that its test rows do not reach training. `Units` picks the rows."""
 
 from dataclasses import replace
 

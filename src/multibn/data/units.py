@@ -179,7 +179,7 @@ class Units:
     # Effective sizes and robust variances
 
     def whitened(self, columns: Floats, rows: Ints | slice = slice(None)) -> Floats:
-        """(rows, columns): without what a replicate's level adds, beyond the noise of one row."""
+        """(rows, columns): with the replicates' levels shrunk. Here there are none to shrink."""
         return columns
 
     def design_effects(self, columns: Floats) -> Floats | float:

@@ -55,7 +55,7 @@ def season(fit: Fit) -> Tests | None:
     is_near = (distances > 1) & (distances <= _NEIGHBOURS + 1)
     ratios = whitened * is_near.sum(axis=0) / np.maximum(whitened @ is_near, 1e-300)
     p_values = fdtrc(2 * series, 2 * series * is_near.sum(axis=0), ratios)
-    p_values[:, :2] = 1  # Under three cycles are no season.
+    p_values[:, :2] = 1  # A season needs at least three cycles.
     peaks = p_values.argmin(axis=1)
     z = -ndtri(np.minimum(p_values.min(axis=1) * len(bins), 0.999).clip(1e-300) / 2)
     power = plain * (distances[peaks] <= 1)

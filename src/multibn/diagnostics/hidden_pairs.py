@@ -69,7 +69,7 @@ def cancellations(fit: Fit) -> Tests | None:
 
 
 def _applies(fit: Fit) -> bool:
-    """Not where `hidden` would be refused, nor to counts, whose noise hides their independences."""
+    """The check skips data that `hidden` refuses, and counts, whose noise hides independences."""
     record, schema = fit.record, fit.data.schema
     is_excluded = schema.past or schema.depth or any(map(record.options.get, ["orient", "factors"]))
     is_scored = "score" in record.learned.diagnostics and record.graphs.shared

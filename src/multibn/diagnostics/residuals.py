@@ -36,7 +36,7 @@ def curvature(fit: Fit) -> Tests | None:
 
 
 def skew(fit: Fit) -> Tests | None:
-    """Skew is no fault where it was used to direct the edges."""
+    """The skewness of the residuals. It passes if skew was used to direct the edges."""
     if not fit.measured.any() or fit.are_counts:
         return None
     sizes = (fit.errors**3).sum(axis=1, keepdims=True) / fit.counts
@@ -47,13 +47,14 @@ def skew(fit: Fit) -> Tests | None:
 
 
 def serial_correlation(fit: Fit) -> Tests:
-    """Autocorrelation is no fault where series or blocks were declared."""
+    """The residuals' lag-1 autocorrelation. It passes if series or blocks were declared."""
     z = fit.lag_one * (fit.counts / 2) ** 0.5
     return Tests(fit.modelled, fit.lag_one, z if fit.record.units.inside.are_rows else 0 * z)
 
 
 def correlated_residuals(fit: Fit) -> Tests | None:
-    """Among the rows that one graph was learned from: all of them, or the worst context's."""
+    """The correlation of each two variables' residuals. With a graph for each context, it is that
+    in the worst context."""
     if fit.are_counts:
         return None
     data, errors, inflation = fit.data, fit.errors, fit.inflation
@@ -110,7 +111,7 @@ def _latent_z(fit: Fit) -> Floats:
 
 
 def _context_means(fit: Fit, terms: Floats) -> tuple[Floats, Floats]:
-    """Each context's mean of standardised terms, and its z. That is at most that of its units."""
+    """Each context's mean of standardised terms, and its z, capped by the z between its units."""
     data, seen, units = fit.data, fit.seen, fit.record.units
     spans = [slice(*span) for span in pairwise(data.offsets)]
     counts = np.transpose([np.maximum(seen[:, span].sum(axis=1), 1) for span in spans])

@@ -100,7 +100,7 @@ def never_together(run: Run) -> Iterator[str]:
 
 
 def inseparable_targets(run: Run) -> Iterator[str]:
-    """A method that sees only means has nothing else to tell them apart by."""
+    """Variables that are always targeted together, which a method on means cannot tell apart."""
     if run.method.uses_rows:
         return
     groups: dict[bytes, list[str]] = {}
@@ -123,7 +123,7 @@ def few_rows(run: Run) -> Iterator[str]:
 
 
 def few_rows_in_context(run: Run) -> Iterator[str]:
-    """Only where the context has a graph to itself, and borrows nothing from the others."""
+    """Small contexts that have a separate graph, and borrow nothing from the others."""
     borrows = run.learned.graphs.shared or run.learned.diagnostics.get("smoothing")
     if borrows or run.learned.strength or run.data.offsets[-1] < _rows_needed(run):
         return

@@ -83,6 +83,6 @@ def _found_targets(fit: Fit) -> Bools | None:
 
 
 def _bic(values: Floats, columns: Floats, kept: Bools) -> float:
-    """That of a regression on some rows, up to a constant for each. All rows set the penalty."""
+    """A regression's BIC on the kept rows, up to a constant. The penalty counts all rows."""
     variance = (partial_out(values[kept], columns[kept]) ** 2).mean() + 1e-12
     return -0.5 * kept.sum() * math.log(variance) - (columns.shape[1] + 1) * math.log(len(values))

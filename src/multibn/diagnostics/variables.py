@@ -1,4 +1,4 @@
-"""Variables that are no observations, and measurements that do not suit a linear Gaussian model."""
+"""Constants, labels and identifiers, and measurements that do not suit a linear Gaussian model."""
 
 import re
 from collections import defaultdict

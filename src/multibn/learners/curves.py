@@ -65,7 +65,7 @@ class Shapes:
 
 
 def with_curves(data: Dataset, learned: Learned, options: Options, *, by_targets: bool) -> Learned:
-    """Give the graphs their terms and directions. With `by_targets`, those keep separate rows."""
+    """Give the graphs their terms and directions. With `by_targets`, targets are fitted apart."""
     variables, filled = range(len(data.variables)), data.filled
     groups: list[list[list[Group]]]
     if not learned.graphs.shared:
@@ -174,7 +174,7 @@ class _Judge:
         return logs - mechanism.parameters / 2 * math.log(len(rows)) / len(rows), residuals
 
     def _is_additive(self, parent: int, family: Family, groups: Sequence[Group]) -> bool:
-        """It is judged in the largest group."""
+        """Whether the noise is even and the curve survives ranking, in the largest group."""
         group = max(groups, key=lambda group: self._data.sizes[list(group)].sum())
         cells = self._data.values[:, self._data.rows_of(list(group))]
         residuals = self._fit(family, group)[1]

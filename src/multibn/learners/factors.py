@@ -99,7 +99,7 @@ class Columns:
         return wide
 
     def _noise(self, count: int, seed: int) -> Floats:
-        """White noise, which is exactly so in each large context and in the rest together."""
+        """Noise that is exactly uncorrelated within each large context, and within the rest."""
         data, table = self.data, self.design.table
         noise = np.random.default_rng([seed, 3]).standard_normal((table.shape[1], count))
         enough = len(table) + 2 * count
@@ -125,7 +125,7 @@ def learn_with_factors(learner: Learner, data: Dataset, options: Options, watch:
 def _alternate(
     learner: Learner, columns: Columns, first: Learned, options: Options, watch: Watch
 ) -> Learned | None:
-    """None if the number is open, and no model with factors beats those without."""
+    """The best model with factors, or None if under "auto" it does not beat those without."""
     analysis, is_auto, best = columns.analysis, options.factors == "auto", None
     dag, order = columns.arcs(first.graphs)
     highest = analysis.without_factors(dag, order) if is_auto else -math.inf

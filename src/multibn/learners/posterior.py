@@ -69,7 +69,7 @@ def posterior(data: Dataset, options: Options, watch: Watch) -> Learned:
     chains = in_threads(run_chain, rng.spawn(CHAINS), options.threads)
     traces = list(watch.counted(chains, "chains", CHAINS))
     learned = replace(_summary(data, model, traces, sweeps), strength=float(STRENGTHS[at]))
-    # Tuning takes a whole table's prior, and the rows of a table with two binary parents are four.
+    # `ess` is the prior of a whole table, which is taken to have four rows (two binary parents).
     decay = best_decay(data, learned.dags, replace(options, ess=4 * STRENGTHS[at]), watch)
     found = dict(zip(HYPERPARAMETERS, hyperparameters.tolist(), strict=True))
     diagnostics = learned.diagnostics | found | {"sweeps": sweeps, "sharing": decay}

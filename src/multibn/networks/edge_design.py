@@ -133,7 +133,7 @@ class EdgeDesign(NamedTuple):
     def _test_slopes(
         self, tested: Floats, null: Floats, units: Units, groups: Sequence[slice]
     ) -> float | None:
-        """The units' levels would only add noise to this test."""
+        """A score test of slopes. The units' levels are removed, as they would only add noise."""
         child, tested, null = (units.whitened(a, self.rows) for a in (self.child, tested, null))
         return self._score_test(child, tested, null, units, groups)
 

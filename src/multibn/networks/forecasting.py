@@ -33,7 +33,7 @@ def histories(
         previous, row = order[step : step + 2]
         if step != last_step + 1:
             copies = np.repeat(rows[:, [previous]], size, axis=1)
-        # What this row has of its past is known of the previous one too.
+        # The lagged values that this row has also fill in the previous row.
         is_seen = ~is_missing(rows[earlier, row])
         copies[np.compress(is_seen, origins)] = rows[np.compress(is_seen, earlier), row, None]
         completed = _complete(networks[previous], networks[previous].padded(copies), rng)

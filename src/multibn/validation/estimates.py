@@ -57,7 +57,7 @@ def share(successes: Floats, trials: Floats) -> Estimate:
 
 
 def _jackknife(numerators: Floats, denominators: Floats) -> tuple[float, float, float]:
-    """The ratio, its standard error and the t quantile. What too few units leave open is NaN."""
+    """The ratio, its standard error and the t quantile. They are NaN if the units are too few."""
     top, bottom = numerators[denominators > 0], denominators[denominators > 0]
     if (units := len(top)) < 2:
         return float(top[0] / bottom[0]) if units else np.nan, np.nan, np.nan

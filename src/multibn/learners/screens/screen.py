@@ -143,7 +143,7 @@ def _usual_mechanisms(data: Dataset, summaries: Summaries, model: _Model) -> Ite
 def _gains(
     data: Dataset, summaries: Summaries, shifts: Shifts, centres: Floats
 ) -> dict[int, float]:
-    """Holding a gene at its lowest reading does as much as its assumed knock-out did."""
+    """Each gene's `MeanResponse.gain`, set so that its lowest reading acts like its knock-out."""
     gains, is_assumed = {}, ((shifts.applied > 0) & ~shifts.is_noisy).any(axis=0)
     for cause in np.flatnonzero(is_assumed & ~np.isnan(shifts.target_shifts)):
         column = shifts.columns[cause]

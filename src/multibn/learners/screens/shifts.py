@@ -137,7 +137,7 @@ def causes_of(summaries: Summaries) -> tuple[Ints, Floats]:
 
 
 def untreated_column(summaries: Summaries, treatment: int) -> int:
-    """That of a treatment's state "no" or, if it has none, of its state in the most contexts."""
+    """The column of a treatment's state "no", or else of its state in the most contexts."""
     states = summaries.schema.states[summaries.schema.variables[treatment]]
     start = int(summaries.starts[treatment])
     shares = summaries.means[:, start : start + len(states)].sum(axis=0)
