@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from multibn.arrays import Bools, Floats
+from multibn.arrays import Floats
 from multibn.data.cells import column_starts, is_missing
 from multibn.data.dataset import PER_ROW, Dataset
 from multibn.data.links import Links
@@ -88,7 +88,7 @@ def _read_training(document: Document, contexts: list[str]) -> Training:
         rows=[int(count) for count in document["rows"]],
         targets={name: dict(document["targets"][name]) for name in contexts},
         soft_targets={name: dict(document["soft_targets"][name]) for name in contexts},
-        links=_read_links(document["metagraph"], _positions(contexts)),
+        links=_read_links(document["metagraph"], {name: k for k, name in enumerate(contexts)}),
     )
 
 
@@ -138,7 +138,7 @@ def _read_learned(document: Document, schema: Schema, training: Training) -> Lea
             marks=stack(shares["marks"]) if hidden else None,
         )
     resamples = (document["training"] or {}).get("resamples")
-    factors = _read_factors(document["factors"], schema)
+    factors, found = _read_factors(document["factors"], schema), document["found_targets"]
     return Learned(
         graphs=Graphs(
             schema,
@@ -152,7 +152,7 @@ def _read_learned(document: Document, schema: Schema, training: Training) -> Lea
         confidence=confidence,
         resamples=resamples and [_unpacked(text, "<i8") for text in resamples],
         strength=document["strength"],
-        moved=_read_moved(document["found_targets"], schema),
+        moved=None if found is None else schema.target_matrix(found),
         factors=factors,
         networks=read_networks(document, schema.with_factors(factors.size) if factors else schema),
         resampled_networks=[
@@ -268,23 +268,7 @@ def _unpacked(text: str, kind: str, most: int = MOST_STORED_BYTES) -> np.ndarray
     return np.frombuffer(zlib.decompressobj().decompress(base64.b64decode(text), most), kind)
 
 
-def _read_moved(stored: Document | None, schema: Schema) -> Bools | None:
-    if stored is None:
-        return None
-    moved, position = (
-        np.zeros((len(schema.contexts), len(schema.variables)), bool),
-        _positions(schema.variables),
-    )
-    for row, context in zip(moved, schema.contexts, strict=True):
-        row[[position[name] for name in stored[context]]] = True
-    return moved
-
-
 def _names(stored: Any, kind: str, most: int) -> list[str]:
     distinct = {name for name in stored if isinstance(name, str)}
     require(0 < len(distinct) == len(stored) <= most, f"the {kind} are not a list of names")
     return list(stored)
-
-
-def _positions(names: Sequence[str]) -> dict[str, int]:
-    return {name: position for position, name in enumerate(names)}
