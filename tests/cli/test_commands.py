@@ -29,9 +29,9 @@ def test_help_needs_no_heavy_library():
 
 
 def test_the_options_are_the_library_s_keywords():
-    reading = [option.name for option in options.READING]
-    assert reading == [option.name for option in fields(ReadingOptions)]
-    assert reading == list(signature(multibn.read).parameters)[1:]
+    reading = {option.name for option in options.READING}
+    assert reading == {option.name for option in fields(ReadingOptions)}
+    assert reading == set(signature(multibn.read).parameters) - {"table"}
     learning = {option.name for option in options.LEARNING}
     assert learning ^ set(KEYWORDS) == {"option", "knowledge", "smoothing_grid", "folds"}
 

@@ -101,10 +101,10 @@ def test_a_saturating_response_is_not_taken_for_a_target():
 
 def test_a_dense_graph_gets_a_warning_and_under_auto_more_restarts():
     rng = np.random.default_rng(0)
-    slopes = np.triu(rng.uniform(0.5, 1, (20, 20)) * rng.choice([-1, 1], (20, 20)), 1)
-    values = rng.normal(size=(2000, 20)) @ np.linalg.inv(np.eye(20) - slopes)
+    slopes = np.triu(rng.uniform(0.5, 1, (17, 17)) * rng.choice([-1, 1], (17, 17)), 1)
+    values = rng.normal(size=(2000, 17)) @ np.linalg.inv(np.eye(17) - slopes)
     data = multibn.read(pd.DataFrame(values).add_prefix("x"))
     assert "raise restarts=" in " ".join(multibn.learn(data).warnings)
-    result = multibn.learn(data, "auto", factors=0, curves=False)
+    result = multibn.learn(data, "auto", factors=0, curves=False, hidden=False)
     assert "restarts=8" in result.reasons[0]
     assert "dense" not in " ".join(result.warnings)

@@ -15,7 +15,7 @@ def test_a_table_without_subjects_runs_the_same_study(new_workflow, root):
         contexts={"smoothing_grid": [0, 1]},
     )
     workflow.run("results/tables/claims_real.csv", "results/tables/sensitivity_real.csv")
-    assert len(workflow.table("fmri")) == 2 * 6 * 4
+    assert len(workflow.table("fmri")) == 2 * 7 * 4
     assert len(workflow.table("oyen_table1").dropna()) == len(workflow.table("oyen_table2")) == 4
     assert set(workflow.table("claims_real").verdict) == {"not run"}
     varied = workflow.table("sensitivity_real")

@@ -15,7 +15,8 @@ items:
           [context, targets, soft_targets, design, control, unmeasured, metagraph, ordered,
            variables, ignore, where, bins, cuts, missing, encoding, sheet, skip_rows,
            continuous, discrete, transform, incomplete, target_positions, states, counts, header,
-           transpose, rename, series, time, lags, scale_within, units, ordinal]
+           transpose, rename, series, time, lags, scale_within, units, ordinal, depth, covariates,
+           top, layer]
     methods: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
     learn:
       type: object
@@ -23,7 +24,8 @@ items:
         enum:
           [significance, max_conditioning, test, df, colliders, score, ess, max_parents, moves,
            smoothing, sharing, smoothing_grid, folds, require, forbid, bootstrap, block_length,
-           penalty, factors, restarts, kicks, sweeps, find_targets, reference, orient, tiers, knowledge]
+           penalty, factors, curves, hidden, restarts, kicks, sweeps, find_targets, reference,
+           orient, tiers, knowledge]
     learner_options: {type: object}
     holdout:
       type: [string, array, number]
