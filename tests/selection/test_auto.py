@@ -108,3 +108,14 @@ def test_a_dense_graph_gets_a_warning_and_under_auto_more_restarts():
     result = multibn.learn(data, "auto", factors=0, curves=False, hidden=False)
     assert "restarts=8" in result.reasons[0]
     assert "dense" not in " ".join(result.warnings)
+
+
+def test_answers_that_share_traits_are_read_as_numbers_with_factors():
+    rng = np.random.default_rng(0)
+    latent = np.repeat(rng.normal(size=(1000, 2)), 6, axis=1) + rng.normal(size=(1000, 12))
+    answers = pd.DataFrame(np.digitize(latent, [-1.8, -0.6, 0.6, 1.8]) + 1).add_prefix("item")
+    result = multibn.learn(multibn.read(answers), "auto")
+    direct = multibn.learn(multibn.read(answers, continuous=list(answers)), factors="auto")
+    assert result.factors()["factor"].nunique() == 2
+    assert result.edges().empty
+    pd.testing.assert_frame_equal(result.factors(), direct.factors())

@@ -73,6 +73,24 @@ def with_ordinal(data: Dataset, names: Collection[str]) -> Dataset:
     return replace(data, schema=schema, values=values)
 
 
+def with_continuous(data: Dataset, names: Collection[str]) -> Dataset:
+    """Make measurements of these discrete variables, whose states must be numbers."""
+    schema = data.schema
+    numbers = including_past(
+        {name: [*map(float, data.states[name])] for name in names}, schema.past
+    )
+    values = np.where(is_missing(data.values), np.nan, data.values)
+    for name, levels in numbers.items():
+        row = values[schema.positions[name]]
+        seen = ~np.isnan(row)
+        row[seen] = np.take(levels, row[seen].astype(int))
+    states, orders = (
+        {name: labels for name, labels in known.items() if name not in numbers}
+        for known in (schema.states, schema.state_orders)
+    )
+    return replace(data, schema=replace(schema, states=states, state_orders=orders), values=values)
+
+
 def _every_step(data: Dataset, numbers: Mapping[str, Floats], name: str) -> Floats:
     """A variable's values, with those at the start of each series, which only its lags hold."""
     copies = [copy for copy, (plain, _) in data.schema.past.items() if plain == name]

@@ -19,7 +19,7 @@ from multibn.learners.learned import Learned
 from multibn.learners.methods import METHODS
 from multibn.learners.options import Options
 from multibn.learners.order_search import RESTARTS
-from multibn.selection.scales import as_logarithms, as_ordinal
+from multibn.selection.scales import as_logarithms, as_ordinal, as_scores
 from multibn.selection.setups import Setup
 from multibn.validation.estimates import Estimate
 from multibn.watch import Watch
@@ -51,13 +51,16 @@ class Choice:
             if method == _STARTS[0]
             else f"It starts from {method}, since order search has no use for some of the options."
         ]
+        as_read = self.setup
         self._try({"Ordinal scales": as_ordinal})
+        self._allow_for_traits(as_read)
         may_be_screen = _is_screen(self.setup.data) and _takes("screen", data, options)
         if may_be_screen and max(len(data.contexts), len(data.variables)) > MOST_CHECKED:
             self.setup = as_logarithms(self.setup) or self.setup
             self._use_screen("it is made for so many experiments and variables")
             return
-        self._try({"Logarithms": as_logarithms})
+        if not self.setup.picks("continuous"):
+            self._try({"Logarithms": as_logarithms})
         if may_be_screen and self._screen_finds_feedback():
             self._use_screen("the experiments show feedback")
         elif may_be_screen and self.setup.fails("responses"):
@@ -69,6 +72,8 @@ class Choice:
     def data(self) -> Dataset:
         """The rows as they were coded, without the warnings whose advice that has followed."""
         data, keywords = self.setup.data, {option.keyword for option in self.setup.picked}
+        if "continuous" in keywords:  # Numbers keep their order too.
+            keywords.add("ordinal")
 
         def is_followed(warning: str) -> bool:
             advised = warning.options if isinstance(warning, Message) else []
@@ -79,8 +84,11 @@ class Choice:
     def account(self, learned: Learned) -> dict[str, Any]:
         """What repeats the choice, as `flags` and as Python's `keywords`, and the `reasons`."""
         picked = [Option("method", self.setup.method), *self.setup.picked]
+        is_recoded = self.setup.picks("ordinal") or self.setup.picks("continuous")
+        if is_recoded and not self.setup.data.schema.uses_incomplete:
+            picked.append(Option("incomplete", "drop"))  # The default depends on the kinds.
         reasons = list(self.reasons)
-        if Option("factors", "auto") in picked and not learned.factors:
+        if self.setup.picks("factors") and not learned.factors:
             reasons.append("On all the rows no factor was kept, so the graph may have false edges.")
         values: dict[str, list[object]] = {}
         for keyword, value in picked:
@@ -97,7 +105,7 @@ class Choice:
     def _widen(self) -> None:
         data = self.setup.data
         is_grouped = np.count_nonzero(data.sizes) > 1
-        if not data.is_discrete:
+        if not data.is_discrete and not self.setup.picks("factors"):
             factors, curves = self._option("factors", "auto"), self._option("curves")
             lines = self.setup
             self._try({"Hidden factors": factors, "Curves": curves})
@@ -105,23 +113,42 @@ class Choice:
                 self._keep_directions_of(lines)
             elif self.setup is lines and is_grouped and not data.has_targets:
                 self._guard_targets(curves)
-        elif is_grouped:  # Among measurements the search looks for them anyway.
+        elif (
+            data.is_discrete and is_grouped
+        ):  # Among measurements the search looks for them anyway.
             self._try({"Undeclared targets": self._option("find_targets")})
         if is_grouped and not data.has_targets and not METHODS["smooth"].unseen_treatments(data):
             self._try({"Separate graphs for the contexts": self._with_separate_graphs})
+        if data.is_discrete:
+            return
         longer = self._option("restarts", RESTARTS)(self.setup)
-        if (
-            longer
-            and not data.is_discrete
-            and 2 * len(self.setup.pairs) > DENSE * len(data.variables)
-        ):
+        if longer and 2 * len(self.setup.pairs) > DENSE * len(data.variables):
             self.setup = longer
             self.reasons.append("The search is restarted more often, since the graph is dense.")
-        if self.setup.options.curves or self.setup.options.factors or data.is_discrete:
+        if self.setup.options.curves or self.setup.options.factors:
             return
         if (wider := self._option("hidden")(self.setup)) and self.setup.fails("hidden pairs"):
             self.setup = wider
             self.reasons.append("Hidden causes of pairs are allowed, since their check failed.")
+
+    def _allow_for_traits(self, as_read: Setup) -> None:
+        """Factors cannot go with ordinal scales, so they are tried on the answers as numbers."""
+        schema = self.setup.data.schema
+        items = sorted({*schema.ordinal} - {*as_read.data.schema.ordinal, *schema.past})
+        scores = as_scores(as_read, items)
+        with suppress(InputError):
+            wider = scores and self._option("factors", "auto")(scores)
+            if (
+                scores
+                and wider
+                and scores.fails("hidden factors")
+                and _is_clear(wider.gain_over(scores))
+            ):
+                self.setup = wider
+                self.reasons[-1] = (
+                    "The answers are read as numbers, with hidden factors: the check for factors "
+                    "fails without them, and they predict held-out rows better."
+                )
 
     def _keep_directions_of(self, lines: Setup) -> None:
         """Curves direct edges by assuming additive noise, which experiments do not need."""

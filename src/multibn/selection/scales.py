@@ -1,10 +1,11 @@
-"""The codings of the rows that `auto` tries: ordered states, and logarithms."""
+"""The codings of the rows that `auto` tries: ordered states, scores and logarithms."""
 
 import numpy as np
 
 from multibn.arrays import Floats
-from multibn.data.recoding import transformable, with_ordinal, with_transforms
+from multibn.data.recoding import transformable, with_continuous, with_ordinal, with_transforms
 from multibn.selection.setups import Setup
+from multibn.tables.spelling import all_numbers
 
 FEWEST_ORDERED_STATES = 3
 LARGEST_LOGARITHM = 20
@@ -22,6 +23,13 @@ def as_ordinal(setup: Setup) -> Setup | None:
         return None
     listed = ["all"] if names == schema.present and "all" not in names else names
     return setup.recoded(with_ordinal(data, names), "ordinal", listed)
+
+
+def as_scores(setup: Setup, names: list[str]) -> Setup | None:
+    """With these discrete variables as measurements, if all their states are numbers."""
+    if not names or not all(all_numbers(setup.data.states[name]) for name in names):
+        return None
+    return setup.recoded(with_continuous(setup.data, names), "continuous", names)
 
 
 def as_logarithms(setup: Setup) -> Setup | None:

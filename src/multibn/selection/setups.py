@@ -40,6 +40,9 @@ class Setup:
         options = replace(self.options, **{keyword: value})  # type: ignore[arg-type]
         return replace(self, options=options, picked=(*self.picked, Option(keyword, value)))
 
+    def picks(self, keyword: str) -> bool:
+        return any(option.keyword == keyword for option in self.picked)
+
     def recoded(self, data: Dataset, keyword: str, values: list[str]) -> Setup:
         return replace(
             self, data=data, picked=(*self.picked, *(Option(keyword, value) for value in values))
