@@ -165,8 +165,8 @@ robustness:
   replicates: 10
   methods: [default, auto, matching] # matching is the option made for each world
   time_limit: 60 # CPU seconds for a rival on one table
-  # Those that are not installed are skipped. FLOP and FCI cannot use targets, and do better
-  # without the knock-outs. GIES gets them, and does better with the others' penalty than with its own.
+  # Those that are not installed are skipped. FLOP and FCI cannot use targets, so they get the rows
+  # without a knock-out. GIES gets them all, and does better with FLOP's penalty than with its own.
   rivals:
     - {name: "multibn.studies.rivals.peers:flop", label: FLOP, options: {rows: observational}}
     - {name: "multibn.studies.rivals.peers:gies", label: GIES, options: {penalty: 2}}

@@ -107,7 +107,9 @@ def _measure_ours(method: str, world: World, drawn: Simulation, seed: int) -> di
     return measures
 
 
-def _measure_rival(rival: Entry, data: Dataset, drawn: Simulation, limit: float) -> Row:
+def _measure_rival(
+    rival: Entry, data: Dataset, drawn: Simulation, limit: float
+) -> dict[str, float]:
     """A run that fails or reaches the time limit has no measure but `finished`."""
     learned = run_limited(data, rival["name"], options_of(rival, threads=1), limit)
     if status_of(learned) != FINISHED:
