@@ -117,5 +117,6 @@ def test_answers_that_share_traits_are_read_as_numbers_with_factors():
     result = multibn.learn(multibn.read(answers), "auto")
     direct = multibn.learn(multibn.read(answers, continuous=list(answers)), factors="auto")
     assert result.factors()["factor"].nunique() == 2
+    assert "among only 12 variables" in " ".join(result.warnings)
     assert result.edges().empty
     pd.testing.assert_frame_equal(result.factors(), direct.factors())

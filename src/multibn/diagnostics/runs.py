@@ -19,6 +19,7 @@ _DISPUTED_SHARE = 0.05
 DENSE = 10
 """The mean number of neighbours beyond which order search needs more restarts."""
 _MANY_EXPERIMENTS = 20
+_FEW_FOR_FACTORS = 20
 _TINY_EXPERIMENT = 100
 
 
@@ -47,6 +48,14 @@ def dense_graph(run: Run) -> Iterator[str]:
         yield (
             f"a variable has {degree:.0f} neighbours on average, and on so dense a graph the "
             "search can end far from the best one"
+        )
+
+
+def few_for_factors(run: Run) -> Iterator[str]:
+    if run.options.factors and (count := len(run.data.schema.present)) < _FEW_FOR_FACTORS:
+        yield (
+            f"among only {count} variables hidden factors are hard to tell from edges, so a factor "
+            "may be missed and many edges be false: measure more variables if you can"
         )
 
 

@@ -125,6 +125,7 @@ DIAGNOSTICS = (
         "pass {method}{find_targets=}{subjects}",
     ),
     Diagnostic("dense graph", LEARNED, "runs.dense_graph", "raise {restarts=}, for example to 8"),
+    Diagnostic("few variables for factors", LEARNED, "runs.few_for_factors"),
     Diagnostic("unseen treatment", LEARNED, "runs.unseen_treatments", "use {method=order-search}"),
     Diagnostic(
         "ignored targets", LEARNED, "runs.unused_targets", "{method=order-search} uses them"

@@ -24,7 +24,7 @@ from multibn.selection.setups import Setup
 from multibn.validation.estimates import Estimate
 from multibn.watch import Watch
 
-LEAST_GAIN = 0.001
+LEAST_GAIN, LARGE_GAIN = 0.001, 0.1
 """In nats for each row."""
 FEWEST_SCREEN_TARGETS = 10
 MOST_CHECKED = 200
@@ -223,7 +223,9 @@ class Choice:
 
 
 def _is_clear(gain: Estimate) -> bool:
-    return gain.ci_low > 0 and gain.value >= LEAST_GAIN
+    """With few units the interval is wide, so a large gain need only exceed half its margin."""
+    margin = gain.value - gain.ci_low
+    return gain.value >= LEAST_GAIN and gain.value > margin / (2 if gain.value > LARGE_GAIN else 1)
 
 
 def _takes(method: str, data: Dataset, options: Options) -> bool:
