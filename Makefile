@@ -50,6 +50,9 @@ bench: $(VENV)/workflow.installed $(VENV)/rivals.installed $(PEERS)/installed
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/against_flop.py
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/lags.py
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/posterior.py
+	for name in screens counts factors hidden_causes curves ordinal; do \
+		OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/$$name.py || exit; \
+	done
 	$(VENV)/bin/python benchmarks/accuracy.py
 	$(VENV)/bin/python benchmarks/consensus.py
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python benchmarks/false_alarms.py
