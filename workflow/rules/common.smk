@@ -165,3 +165,12 @@ def per_attempt(mem_mb=1000, runtime=10):
         "mem_mb": lambda wildcards, attempt: mem_mb * attempt,
         "runtime": lambda wildcards, attempt: runtime * attempt,
     }
+
+
+@cache
+def measured_worlds():
+    """Cached, so that it names the skipped rivals once."""
+    if not WORLD_FILES:
+        sys.exit("Error in the config: missing key 'robustness': docs/robustness.md describes it")
+    name_skipped(missing_packages(ROBUSTNESS_RIVALS))
+    return expand("results/measures/robustness/{world}.csv", world=WORLD_FILES)

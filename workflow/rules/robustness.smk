@@ -5,15 +5,6 @@ ROBUSTNESS_RIVALS = plan_entries(ROBUSTNESS["rivals"], {"seed": config["seed"]},
 WORLD_FILES = {world.replace(" ", "-"): world for world in ROBUSTNESS["worlds"]}
 
 
-@cache
-def measured_worlds():
-    """Cached, so that it names the skipped rivals once."""
-    if not WORLD_FILES:
-        sys.exit("Error in the config: missing key 'robustness': docs/robustness.md describes it")
-    name_skipped(missing_packages(ROBUSTNESS_RIVALS))
-    return expand("results/measures/robustness/{world}.csv", world=WORLD_FILES)
-
-
 rule robustness:
     """Errors and warnings in simulated worlds that break the default model's assumptions."""
     input:
