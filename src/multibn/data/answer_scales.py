@@ -56,9 +56,12 @@ def known_order(states: Sequence[str]) -> list[str] | None:
     words = [re.sub(r"[\s_-]+", " ", state.casefold()) for state in states]
     numbers = {word: int(found[0]) for word in words if (found := re.match(r"\d{1,3}\b", word))}
     is_numbered = numbers and max(numbers.values()) - min(numbers.values()) == len(states) - 1
+    distinct = set(words)
     for steps in [*_STEPS, numbers if is_numbered else {}]:
-        by_step = {steps.get(word, -1): state for word, state in zip(words, states, strict=True)}
-        if len(by_step) == len(states) and -1 not in by_step:
+        if not steps.keys() >= distinct:
+            continue
+        by_step = {steps[word]: state for word, state in zip(words, states, strict=True)}
+        if len(by_step) == len(states):
             return [by_step[step] for step in sorted(by_step)]
     return None
 
