@@ -83,19 +83,16 @@ def learn(
     resolved = resolve(method)
     settings = parse_settings(data, options, ours=resolved.is_built_in or resolved is AUTO)
     with closing(ProgressBars()) if progress else nullcontext() as report:
+        choice = None
         if resolved is AUTO:
             from multibn.selection.choosing import Choice
 
             choice = Choice(data, settings, options, Watch(report))
-            data, settings, resolved = (
-                choice.data,
-                choice.setup.options,
-                resolve(choice.setup.method),
-            )
-            learned = run(data, resolved.name, settings, report)
-            learned.diagnostics["auto"] = choice.account(learned)
-        else:
-            learned = run(data, method, settings, report)
+            data, method, settings = choice.data, choice.setup.method, choice.setup.options
+            resolved = resolve(method)
+        learned = run(data, method, settings, report)
+    if choice:
+        learned.diagnostics["auto"] = choice.account(learned)
     warnings = [*diagnose(Stage.LEARNED, Run(data, resolved, settings, learned)), *learned.warnings]
     for text in warnings:
         warn(text)

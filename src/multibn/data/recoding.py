@@ -3,7 +3,7 @@
 What the user chose stands: a variable whose transform or kind was given is left as it is.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -63,11 +63,8 @@ def with_ordinal(data: Dataset, names: Collection[str]) -> Dataset:
         return data
     orders = {name: ordered_states(name, data.states[name], known.get(name, ())) for name in names}
     orders = including_past(orders, schema.past)
-    values = np.where(is_missing(data.values), np.nan, data.values)
-    for name, order in orders.items():
-        row = values[schema.positions[name]]
-        seen = ~np.isnan(row)
-        row[seen] = np.take([*map(order.index, schema.states[name])], row[seen].astype(int))
+    places = {name: [*map(order.index, schema.states[name])] for name, order in orders.items()}
+    values = _with_numbers(data, places)
     ordinal = sorted({*schema.ordinal, *orders})
     schema = replace(schema, states=schema.states | orders, ordinal=ordinal)
     return replace(data, schema=schema, values=values)
@@ -79,16 +76,22 @@ def with_continuous(data: Dataset, names: Collection[str]) -> Dataset:
     numbers = including_past(
         {name: [*map(float, data.states[name])] for name in names}, schema.past
     )
-    values = np.where(is_missing(data.values), np.nan, data.values)
-    for name, levels in numbers.items():
-        row = values[schema.positions[name]]
-        seen = ~np.isnan(row)
-        row[seen] = np.take(levels, row[seen].astype(int))
+    values = _with_numbers(data, numbers)
     states, orders = (
         {name: labels for name, labels in known.items() if name not in numbers}
         for known in (schema.states, schema.state_orders)
     )
     return replace(data, schema=replace(schema, states=states, state_orders=orders), values=values)
+
+
+def _with_numbers(data: Dataset, numbers: Mapping[str, Sequence[float]]) -> Floats:
+    """The values, with each state of these variables replaced by its number."""
+    values = np.where(is_missing(data.values), np.nan, data.values)
+    for name, by_state in numbers.items():
+        row = values[data.schema.positions[name]]
+        seen = ~np.isnan(row)
+        row[seen] = np.take(by_state, row[seen].astype(int))
+    return values
 
 
 def _every_step(data: Dataset, numbers: Mapping[str, Floats], name: str) -> Floats:

@@ -63,7 +63,7 @@ class Choice:
             self._try({"Logarithms": as_logarithms})
         if may_be_screen and self._screen_finds_feedback():
             self._use_screen("the experiments show feedback")
-        elif may_be_screen and self.setup.fails("responses"):
+        elif may_be_screen and "responses" in self.setup.failed_checks:
             self._use_screen("a graph of single rows contradicts the responses to the experiments")
         else:
             self._widen()
@@ -113,9 +113,8 @@ class Choice:
                 self._keep_directions_of(lines)
             elif self.setup is lines and is_grouped and not data.has_targets:
                 self._guard_targets(curves)
-        elif (
-            data.is_discrete and is_grouped
-        ):  # Among measurements the search looks for them anyway.
+        elif data.is_discrete and is_grouped:
+            # Among measurements the search looks for targets anyway.
             self._try({"Undeclared targets": self._option("find_targets")})
         if is_grouped and not data.has_targets and not METHODS["smooth"].unseen_treatments(data):
             self._try({"Separate graphs for the contexts": self._with_separate_graphs})
@@ -127,7 +126,8 @@ class Choice:
             self.reasons.append("The search is restarted more often, since the graph is dense.")
         if self.setup.options.curves or self.setup.options.factors:
             return
-        if (wider := self._option("hidden")(self.setup)) and self.setup.fails("hidden pairs"):
+        wider = self._option("hidden")(self.setup)
+        if wider and "hidden pairs" in self.setup.failed_checks:
             self.setup = wider
             self.reasons.append("Hidden causes of pairs are allowed, since their check failed.")
 
@@ -136,14 +136,10 @@ class Choice:
         schema = self.setup.data.schema
         items = sorted({*schema.ordinal} - {*as_read.data.schema.ordinal, *schema.past})
         scores = as_scores(as_read, items)
+        if not scores or not (wider := self._option("factors", "auto")(scores)):
+            return
         with suppress(InputError):
-            wider = scores and self._option("factors", "auto")(scores)
-            if (
-                scores
-                and wider
-                and scores.fails("hidden factors")
-                and _is_clear(wider.gain_over(scores))
-            ):
+            if "hidden factors" in scores.failed_checks and _is_clear(wider.gain_over(scores)):
                 self.setup = wider
                 self.reasons[-1] = (
                     "The answers are read as numbers, with hidden factors: the check for factors "
@@ -162,7 +158,7 @@ class Choice:
     def _guard_targets(self, curves: Proposal) -> None:
         """False targets can stand in for a curve or for heavy tails, and predict just as well."""
         wider = curves(self.setup)
-        if wider and self.setup.fails("curve for a target", "heavy tails"):
+        if wider and self.setup.failed_checks & {"curve for a target", "heavy tails"}:
             with suppress(InputError):
                 if wider.record:
                     self.setup = wider

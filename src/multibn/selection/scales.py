@@ -37,7 +37,7 @@ def as_logarithms(setup: Setup) -> Setup | None:
     data, schema = setup.data, setup.data.schema
     free = [name for name in transformable(data) if name not in schema.transforms]
     numbers = {name: data.values[schema.positions[name]] for name in free}
-    starts = np.unique(data.offsets)[1:-1]
+    starts = data.starts[1:]
     free = [name for name in free if _takes_logarithm(numbers[name])]
     names = [name for name in free if _decile_skew(np.split(numbers[name], starts)) > SKEWED]
     if 2 * len(names) > len(numbers):

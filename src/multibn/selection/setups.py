@@ -16,7 +16,7 @@ from multibn.learners.held_out import folds_of, log_likelihoods
 from multibn.learners.methods import run
 from multibn.learners.options import KEYWORDS, Options
 from multibn.results.record import Record, Training
-from multibn.validation.estimates import Estimate, ratio
+from multibn.validation.estimates import Estimate, mean_of_rows
 
 FOLDS = 3
 MOST_CELLS_IN_ALL_FOLDS = 500_000
@@ -70,9 +70,10 @@ class Setup:
     def pairs(self) -> set[frozenset[int]]:
         return {frozenset(edge[:2]) for graph in self.record.graphs for edge in graph.edges}
 
-    def fails(self, *names: str) -> bool:
+    @cached_property
+    def failed_checks(self) -> set[str]:
         checks = check_table(self.record)
-        return not checks["passed"][checks["check"].isin(names)].all()
+        return set(checks["check"][~checks["passed"]])
 
     def gain_over(self, other: Setup) -> Estimate:
         """In nats for each held-out row, with an interval over the independent units.
@@ -85,5 +86,4 @@ class Setup:
         if is_scored.any():
             gains = np.minimum(gains, np.quantile(gains[is_scored], 0.99))
         units = other.data.units.in_blocks_of(self.options.block_length).labels
-        sums = (np.bincount(units, terms) for terms in (np.where(is_scored, gains, 0), is_scored))
-        return ratio(*(terms.astype(float) for terms in sums))
+        return mean_of_rows(gains, is_scored, units)

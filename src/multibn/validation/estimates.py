@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from multibn.arrays import Floats
+from multibn.arrays import Bools, Floats, Ints
 from multibn.data.dataset import Dataset
 from multibn.learners.learned import Learned
 from multibn.learners.methods import run
@@ -41,6 +41,12 @@ def ratio(numerators: Floats, denominators: Floats) -> Estimate:
     """The ratio of two sums over independent units, with a jackknife t interval."""
     value, error, t = _jackknife(numerators, denominators)
     return Estimate(value, value - t * error, value + t * error)
+
+
+def mean_of_rows(terms: Floats, is_scored: Bools, units: Ints) -> Estimate:
+    """The mean of the scored rows' terms, with an interval over the `units` that label the rows."""
+    sums = np.bincount(units, np.where(is_scored, terms, 0)).astype(float)
+    return ratio(sums, np.bincount(units, is_scored).astype(float))
 
 
 def share(successes: Floats, trials: Floats) -> Estimate:

@@ -7,7 +7,7 @@ from multibn.errors import InputError
 from multibn.learners.held_out import folds_of, log_likelihoods
 from multibn.learners.methods import EMPTY, resolve
 from multibn.learners.options import Options
-from multibn.validation.estimates import Candidates, Findings, ratio
+from multibn.validation.estimates import Candidates, Findings, mean_of_rows
 
 _MOST_FITTED_ALONE = 5_000
 """With nothing to compare it with, the empty graph is fitted only up to so many mechanisms."""
@@ -33,13 +33,13 @@ def validate_likelihood(
     if not is_scored.any():
         raise InputError("no context has enough independent rows to leave some out")
     units = data.units.in_blocks_of(options.block_length).labels
-    sizes, estimates = np.bincount(units, is_scored).astype(float), {}
+    estimates = {}
     for label, (whole, edgeless) in logs.items():
         measures = {"loglik": whole}
         if label != EMPTY.name:
             measures |= {"gain": whole - logs[EMPTY.name][0], "edge_gain": whole - edgeless}
         for measure, terms in measures.items():
-            estimates[label, measure] = ratio(np.bincount(units, terms).astype(float), sizes)
+            estimates[label, measure] = mean_of_rows(terms, is_scored, units)
     beats_empty = [
         estimates[label, "gain"].ci_low > 0 and estimates[label, "edge_gain"].ci_low > 0
         for label in labels
